@@ -27,7 +27,7 @@ from clinsts.redundancy.stages import decide_notes
 from clinsts.scoring.base import MAX_SCORE, Models
 from clinsts.scoring.load import load_models
 from clinsts.text.facts import FactCheck
-from clinsts.text.normalize import NO_BRANDS
+from clinsts.text.normalize.words import NO_BRANDS
 
 HERE = Path(__file__).parent / "data"
 PAIRS = {"test": "test.csv", "medec": "medec_validation.csv", "train": "train.csv"}

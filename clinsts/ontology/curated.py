@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from clinsts.text.normalize import Brands
+from clinsts.text.normalize.words import Brands
 
 DATA = Path(__file__).parent / "data"
 

@@ -9,7 +9,7 @@ from clinsts.ontology.concept import Concept, Mention, combination
 from clinsts.ontology.index_file import decode_concept, read_manifest, read_part
 from clinsts.ontology.linker import Linker
 from clinsts.ontology.terms import term_key, words_of
-from clinsts.text.normalize import Brands
+from clinsts.text.normalize.words import Brands
 
 __all__ = ["EMBEDDED", "Concept", "Mention", "MeshIndex", "load_mesh", "words_of"]
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from clinsts.ontology.mesh import load_mesh
-from clinsts.text.normalize import normalize
+from clinsts.text.normalize.words import normalize
 
 
 @lru_cache(maxsize=20_000)

@@ -8,7 +8,7 @@ from clinsts.redundancy.entry import Entry, read_in_context
 from clinsts.text.change import Change
 from clinsts.text.conflicts import conflicts
 from clinsts.text.context import PLAIN
-from clinsts.text.normalize import normal_words
+from clinsts.text.normalize.words import normal_words
 from clinsts.text.statement import Statement
 from clinsts.text.wording import Vocabulary
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from clinsts.ontology.concept import Concept, Mention
 from clinsts.ontology.mesh import MeshIndex
-from clinsts.text.normalize import normal_words
+from clinsts.text.normalize.words import normal_words
 
 Resolve = Callable[[Sequence[str]], Mapping[str, Concept | None]]
 SEPARATOR = "\x1f"  # white space, so never part of a word

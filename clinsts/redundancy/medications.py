@@ -7,7 +7,7 @@ from clinsts.redundancy.entry import Entry
 from clinsts.redundancy.standing import Rival
 from clinsts.scoring.lca import concept_similarity
 from clinsts.text.change import change_between
-from clinsts.text.lexicon import DRUG, NUMBER
+from clinsts.text.facts.lexicon import DRUG, NUMBER
 from clinsts.text.statement import Statement
 
 _RELATED_SCORE = 3.0

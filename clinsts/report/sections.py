@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from clinsts.text.normalize import NO_BRANDS, normal_words
+from clinsts.text.normalize.words import NO_BRANDS, normal_words
 
 DEFAULT_SECTIONS = ("allergies", "code status", "medications", "procedures")
 

@@ -35,7 +35,7 @@ class Pair:
 def read_pairs(path: str | Path, gold: str | Path | None = None) -> list[Pair]:
     """Read our CSV, n2c2, STS Benchmark, SemEval, SICK or BIOSSES; `gold` has a score a line."""
     pairs = []
-    for line, record in read_records(_read_text(path), str(path)):
+    for line, record in read_records(read_text(path), str(path)):
         try:
             pairs.append(_to_pair(record))
         except ValueError as error:
@@ -45,7 +45,7 @@ def read_pairs(path: str | Path, gold: str | Path | None = None) -> list[Pair]:
     return pairs if gold is None else _with_gold(pairs, gold)
 
 
-def _read_text(path: str | Path) -> str:
+def read_text(path: str | Path) -> str:
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -89,7 +89,7 @@ def _covers(cell: str) -> str | None:
 
 def _with_gold(pairs: list[Pair], gold: str | Path) -> list[Pair]:
     scores = []
-    for line, cell in enumerate(_read_text(gold).split("\n"), 1):
+    for line, cell in enumerate(read_text(gold).split("\n"), 1):
         try:
             scores += [_rescale(cell, (0, MAX_SCORE))] if cell.strip() else []
         except ValueError as error:

@@ -12,8 +12,8 @@ from clinsts.scoring.base import MAX_SCORE, TextPair, canonical_order
 from clinsts.scoring.lca import raw_scores
 from clinsts.scoring.load import load_coverage, load_scorer
 from clinsts.scoring.shallow_strings import MAX_WORDS, preferred_words, string_features, token_based
-from clinsts.text.lexicon import DRUG, WORD
-from clinsts.text.normalize import normal_words
+from clinsts.text.facts.lexicon import DRUG, WORD
+from clinsts.text.normalize.words import normal_words
 from clinsts.text.sentence_types import TYPES, TypeClassifier
 from clinsts.text.statement import read_statement
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from clinsts.text.items import Item
-from clinsts.text.lexicon import NUMBER, WORD, reported_kind
+from clinsts.text.facts.items import Item
+from clinsts.text.facts.lexicon import NUMBER, WORD, reported_kind
 
 
 class Change(NamedTuple):

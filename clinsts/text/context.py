@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from clinsts.text.headers import header_words, names_a_section, system_named
 from clinsts.text.knowledge import table, word_list
-from clinsts.text.lexicon import SITE, lexicon
-from clinsts.text.stems import stem
+from clinsts.text.facts.lexicon import SITE, lexicon
+from clinsts.text.normalize.stems import stem
 from clinsts.text.wording import (
     ANCHORED,
     HAS_DRUG,

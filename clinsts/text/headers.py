@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 
 from clinsts.text.knowledge import table, word_list
-from clinsts.text.normalize import NO_BRANDS, normal_words
+from clinsts.text.normalize.words import NO_BRANDS, normal_words
 
 _MOST_WORDS = 7
 _PLAIN_LABEL = re.compile(r"[^\W\d_](?:[^\W\d_]|[ /&,'()-])*").fullmatch

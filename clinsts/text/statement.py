@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from clinsts.text.items import BREAK, Item, read_items
+from clinsts.text.facts.items import BREAK, Item, read_items
 from clinsts.text.knowledge import word_list
-from clinsts.text.lexicon import (
+from clinsts.text.facts.lexicon import (
     DRUG,
     FINDING,
     LIGHT,
@@ -17,7 +17,7 @@ from clinsts.text.lexicon import (
     SUBJECT_KINDS,
     WORD,
 )
-from clinsts.text.negation import mark_negation
+from clinsts.text.facts.negation import mark_negation
 
 # These govern the rest of a sentence: "Stop A and B", "Father had A, B and C".
 _CARRIED = ("action", "certainty", "experiencer", "status", "condition: concern")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from clinsts.text.items import Item, read_items
+from clinsts.text.facts.items import Item, read_items
 from clinsts.text.knowledge import table, word_list
-from clinsts.text.lexicon import (
+from clinsts.text.facts.lexicon import (
     DRUG,
     NEGATED,
     NEGATION,
@@ -18,9 +18,9 @@ from clinsts.text.lexicon import (
     lexicon,
     stems_of,
 )
-from clinsts.text.normalize import Brands, normal_words
+from clinsts.text.normalize.words import Brands, normal_words
 from clinsts.text.opposites import topic_names, topics_of
-from clinsts.text.stems import stem
+from clinsts.text.normalize.stems import stem
 
 # Marks, which no term can be mistaken for.
 ANCHORED, HAS_DRUG, HAS_SITE, HAS_NUMBER = "#anchored", "#drug", "#site", "#number"

@@ -18,6 +18,7 @@ Example = TypeVar("Example")
 WARMUP_SHARE = 0.1
 WEIGHT_DECAY = 0.01
 BATCHES_SORTED_TOGETHER = 30
+STEPS_BETWEEN_REPORTS = 100
 
 log = logging.getLogger(__name__)
 
@@ -51,12 +52,15 @@ def fine_tune(
     rng, dtype, losses = np.random.default_rng(seed), fast_dtype(device), []
     for epoch in range(1, schedule.epochs + 1):
         total = torch.zeros((), device=device)
-        for batch in _batches(lengths, schedule.batch_size, rng):
+        for step, batch in enumerate(_batches(lengths, schedule.batch_size, rng), 1):
             mine, weight = _my_share(batch)
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
                 value = loss(wrapped, [examples[at] for at in mine])
             stepper.step(value * weight)
             total += value.detach() * len(batch)
+            if step % STEPS_BETWEEN_REPORTS == 0:
+                seen = step * schedule.batch_size
+                log.info("%d of %d examples: loss %.4f", seen, len(examples), total.item() / seen)
         losses.append(_checked(total.item() / len(examples)))
         log.info("epoch %d of %d: loss %.4f", epoch, schedule.epochs, losses[-1])
     model.eval()

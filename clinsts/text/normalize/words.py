@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from clinsts.text.knowledge import raw_table, table, word_list
-from clinsts.text.phrases import PhraseTable
-from clinsts.text.tokens import tokenize
+from clinsts.text.normalize.phrases import PhraseTable
+from clinsts.text.normalize.tokens import tokenize
 
 _PERSONAL = frozenset({"he", "she", "him", "his", "her", "patient"})
 _CONTEXT_WORDS = 8
@@ -57,15 +57,17 @@ def normal_words(text: str, brands: Brands) -> list[str]:
 
 def _expand(tokens: list[str]) -> list[str]:
     words = [token.lower() for token in tokens]
+    cased = word_list("cased")
+    plain = [token if token in cased else word for token, word in zip(tokens, words, strict=True)]
     expanded: list[str] = []
     done = 0
     for start, end, senses in _senses().candidates(words):
         for sense in senses if start >= done else ():
             if _applies(sense, tokens, words, start, end):
-                expanded += words[done:start] + sense.expansion
+                expanded += plain[done:start] + sense.expansion
                 done = end
                 break
-    return expanded + words[done:]
+    return expanded + plain[done:]
 
 
 def _applies(sense: _Sense, tokens: list[str], words: list[str], start: int, end: int) -> bool:
@@ -88,14 +90,13 @@ def _rename(words: list[str], brands: Brands) -> list[str]:
 
 def _impersonal(words: list[str]) -> list[str]:
     """Say "the patient" throughout: to a model, "she" and "he" and "patient" are three people."""
-    discourse = word_list("discourse")
     if _PERSONAL.isdisjoint(words):
-        return [word for word in words if word not in discourse]
+        return words
     plain: list[str] = []
     for before, word, after in zip(["", *words], words, [*words[1:], "."], strict=False):
         if word in _PERSONAL:
             plain += _for_person(before, word, after)
-        elif word not in discourse:
+        else:
             plain.append(word)
     return plain
 

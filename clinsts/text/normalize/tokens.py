@@ -8,8 +8,13 @@ _LOOKALIKES = str.maketrans(
     {"–": "-", "—": " - ", "−": "-", "‐": "-", "‑": "-", "’": "'", "‘": "'", "“": '"', "”": '"'}
     | {"×": " x ", "µ": "mc", "μ": "mc", "≥": ">=", "≤": "<=", "⁄": "/", "°": " ", "^": "^"}
     | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4"}
+    | dict.fromkeys("☒☑✓✔✅", " [x] ")
+    | dict.fromkeys("☐□", " [] ")
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_COMPOUND = re.compile(rf"(?i)\b({'|'.join(_TENS)})[- ]({'|'.join(_ONES)})\b")
 _VERBS = {"m": " am", "re": " are", "ve": " have", "ll": " will"}
 _PERIODS = {"h": "hours", "d": "days", "w": "weeks", "mo": "months", "mi": "minutes", "y": "years"}
 
@@ -31,9 +36,19 @@ def _arabic(match: re.Match[str]) -> str:
     return "".join(str(_ROMAN.index(p) + 1) if p in _ROMAN else p for p in match.groups(""))
 
 
+def _mixed(match: re.Match[str]) -> str:
+    return match[1] + {"1/2": ".5", "1/4": ".25", "3/4": ".75"}[match[2]]
+
+
+def _compound(match: re.Match[str]) -> str:
+    return f"{_TENS.index(match[1].lower()) + 2}{_ONES.index(match[2].lower()) + 1}"
+
+
 _Rewrite = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
 _AROUND_NUMBERS: list[_Rewrite] = [
     (re.compile(r"(?<=\d),(?=\d{3}\b)"), ""),
+    (re.compile(r"(?i)(?<![\d,.])(\d+),(\d\d?)(?= ?(?:[mk]?g|mcg|ml|[cm]m|mmol)\b)"), r"\1.\2"),
+    (re.compile(r"(?<![\d/.])(\d{1,2})(?: +|-| and )(1/2|1/4|3/4)(?![\d/]| ?(?i:ns))"), _mixed),
     (re.compile(r"(?<=[\w ]) ?= ?(?=\d)"), " : "),
     (
         re.compile(
@@ -96,6 +111,8 @@ def tokenize(text: str) -> list[str]:
         text = unicodedata.normalize("NFC", text).translate(_LOOKALIKES)
     if "." in text[:-1]:
         text = _DOTTED.sub(lambda match: match[0].replace(".", "") + " ", text)
+    if "ty-" in text or "ty " in text:
+        text = _COMPOUND.sub(_compound, text)
     if "I" in text or "V" in text:
         text = _GRADED.sub(_arabic, text)
     for pattern, replacement in _AROUND_NUMBERS if _HAS_DIGIT(text) else ():

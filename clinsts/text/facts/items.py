@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from clinsts.text.knowledge import table, word_list
-from clinsts.text.lexicon import DRUG, FINDING, IDIOM, LIGHT, NUMBER, WORD, lexicon, stems_of
-from clinsts.text.quantities import Quantity, month_names, read_quantity
-from clinsts.text.stems import stem
+from clinsts.text.facts.lexicon import DRUG, FINDING, IDIOM, LIGHT, NUMBER, WORD, lexicon, stems_of
+from clinsts.text.facts.quantities import Quantity, month_names, read_quantity
+from clinsts.text.normalize.stems import stem
 
 BREAK = "break"
 _BREAKS = frozenset(

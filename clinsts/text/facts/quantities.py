@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from clinsts.text.knowledge import table
-from clinsts.text.phrases import PhraseTable
+from clinsts.text.normalize.phrases import PhraseTable
 
 is_number = re.compile(r"-?\.?\d").match
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,11})?(?:\.\d{1,12})?").fullmatch

@@ -4,8 +4,8 @@ from functools import cache
 from typing import NamedTuple
 
 from clinsts.text.knowledge import table, word_list
-from clinsts.text.phrases import PhraseTable
-from clinsts.text.stems import stem
+from clinsts.text.normalize.phrases import PhraseTable
+from clinsts.text.normalize.stems import stem
 
 # Kinds of term. Any other kind of item is an attribute, named by a group of attributes.ini.
 DRUG, SITE, FINDING, WORD, LIGHT = "drug", "site", "finding", "word", "light"

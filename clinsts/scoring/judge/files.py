@@ -1,0 +1,48 @@
+"""A judge's folder, and the settings that it holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from clinsts.scoring.bundle import embedded_model, folder_digest
+from clinsts.scoring.hub import model_folder
+from clinsts.scoring.stored import read_settings
+
+SETTINGS, WEIGHTS = "judge.json", "weights.safetensors"
+RETRIEVER, OCCASIONS = "retriever.npz", "occasions.npz"
+SHIPPED_BUNDLE = Path(__file__).parent / "shipped"
+BASE = "cross-encoder/nli-deberta-v3-xsmall@a150876415327c80daeff35ca6f68f5ed8cf5c24"
+
+
+class Cuts(BaseModel, frozen=True, extra="forbid"):
+    """How sure the judge must be."""
+
+    covered: float = 0.8  # to hide a snippet
+    changed: float = 0.7  # to call it `changed`
+    outdates: float = 0.5  # to stop hiding repeats of the earlier text
+    early: float = 0.95  # to settle a pair as not covered half-way up
+    related: float = 0.1  # of the retriever, to put a pair to the judge at all
+
+
+class JudgeSettings(BaseModel, frozen=True):
+    base: str
+    cuts: Cuts = Cuts()
+
+
+@dataclass(frozen=True)
+class JudgeFiles:
+    folder: Path
+
+    @cached_property
+    def settings(self) -> JudgeSettings:
+        return read_settings(self.folder / SETTINGS, JudgeSettings)
+
+    @cached_property
+    def base(self) -> Path:
+        return model_folder(embedded_model(self.folder, self.settings.base))
+
+    @cached_property
+    def version(self) -> str:
+        return f"judge@{folder_digest(self.folder)[:16]}"

@@ -1,0 +1,1 @@
+"""Name the parts of a sentence: its drugs, quantities, sides and other attributes."""

@@ -1,0 +1,1 @@
+"""One spelling for each thing that a note can say in several."""

@@ -1,0 +1,1 @@
+"""The `judge` method: train the model that decides verdicts."""

@@ -1,0 +1,24 @@
+# Rebuilds the shipped judge. docs/judge.md describes the data and the rounds.
+#   DATA=/path/to/data clinsts train configs/judge.yaml
+method: judge
+output: out/judge
+backbone: cross-encoder/nli-deberta-v3-xsmall@a150876415327c80daeff35ca6f68f5ed8cf5c24
+resources:
+  workers: 0
+general:
+  entailments: ${DATA}/nli_edits/cad_train.tsv
+  data: ${DATA}/sts_general/stsb/sts-train.csv
+  shares: {entailments: 0.3, data: 0.5}
+clinical:
+  contrasts:
+    - training_data/contrast_sets/clinic.tsv
+    - training_data/contrast_sets/medicine.tsv
+    - training_data/contrast_sets/orders.tsv
+    - training_data/contrast_sets/surgery.tsv
+  updates:
+    - training_data/updates/inpatient.tsv
+    - training_data/updates/outpatient.tsv
+    - training_data/updates/specialty.tsv
+  data: ${DATA}/clinical_pairs/train.csv
+  shares: {contrasts: 0.8, updates: 0.8}
+  learning_rate: 1.0e-4
