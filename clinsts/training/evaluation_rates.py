@@ -13,7 +13,7 @@ from scipy.stats import beta
 from clinsts.errors import ClinstsError
 from clinsts.scoring.base import TextPair
 from clinsts.scoring.pair_layouts import read_records, to_number
-from clinsts.scoring.pairs import Pair
+from clinsts.scoring.pairs import Pair, read_text
 from clinsts.training.evaluation import Estimate
 
 HIDDEN_VERDICTS = ("copied", "paraphrase")
@@ -37,11 +37,16 @@ class Rate(NamedTuple):
     total: int
 
 
+def is_review_sample(path: Path) -> bool:
+    records = read_records(read_text(path), str(path))
+    return any(record.cells.keys() >= REVIEW_COLUMNS for _, record in records)
+
+
 def read_cases(path: Path, pairs: Sequence[Pair]) -> Cases:
     """`pairs` are those that `read_pairs` gave for `path`."""
-    records = list(read_records(path.read_text(encoding="utf-8-sig"), str(path)))
-    if not any(record.cells.keys() >= REVIEW_COLUMNS for _, record in records):
+    if not is_review_sample(path):
         return _both_directions([pair for pair in pairs if pair.covers])
+    records = read_records(read_text(path), str(path))
     rows = [_review_row(record.cells, f"{path}, line {line}") for line, record in records]
     return _review_sample(pairs, rows)
 

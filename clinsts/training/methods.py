@@ -13,6 +13,7 @@ from clinsts.errors import ClinstsError
 from clinsts.training.config import MethodConfig, validate
 
 METHODS = {
+    "judge": "clinsts.training.judge.method",
     "transformer": "clinsts.training.two_stage",
     "lca": "clinsts.training.lca",
     "routed": "clinsts.training.routing",
