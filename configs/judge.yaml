@@ -12,6 +12,7 @@ general:
 clinical:
   contrasts:
     - training_data/contrast_sets/clinic.tsv
+    - training_data/contrast_sets/fine_print.tsv
     - training_data/contrast_sets/medicine.tsv
     - training_data/contrast_sets/orders.tsv
     - training_data/contrast_sets/surgery.tsv
@@ -20,5 +21,5 @@ clinical:
     - training_data/updates/outpatient.tsv
     - training_data/updates/specialty.tsv
   data: ${DATA}/clinical_pairs/train.csv
-  shares: {contrasts: 0.8, updates: 0.8}
+  shares: {contrasts: 0.85, updates: 0.9}
   learning_rate: 1.0e-4

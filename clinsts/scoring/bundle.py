@@ -16,7 +16,7 @@ from clinsts.version import __version__
 
 BUNDLE_VERSION = 1
 MANIFEST = "manifest.json"
-RoleName = Literal["similarity", "coverage"]
+RoleName = Literal["judge", "similarity", "coverage"]
 
 
 class Role(BaseModel, frozen=True):

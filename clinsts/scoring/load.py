@@ -10,7 +10,7 @@ from clinsts.scoring.bundle import RoleName, folder_digest, is_bundle, read_mani
 from clinsts.scoring.devices import resolve_device
 from clinsts.scoring.head import read_labels
 from clinsts.scoring.hub import model_folder
-from clinsts.scoring.onnx_backend import BACKEND_NAME
+from clinsts.scoring.backends.onnx import BACKEND_NAME
 from clinsts.scoring.transformer import TransformerFiles
 
 DEFAULT_MODELS: dict[RoleName, str] = {

@@ -11,7 +11,7 @@ from clinsts.ontology.reading import model_text
 from clinsts.scoring.base import TextPair, canonical_order
 from clinsts.scoring.devices import require_gpu, resolve_device, usable_cores
 from clinsts.scoring.head import Head, entailment_index, entailment_probability
-from clinsts.scoring.onnx_backend import OnnxBackend, built_folder
+from clinsts.scoring.backends.onnx import OnnxBackend, built_folder
 from clinsts.scoring.tokens import Backend, Logits
 
 
@@ -71,12 +71,17 @@ class TransformerFiles:
         return EntailmentCoverage(self.name, self._backend(device, threads), index)
 
     def build_for_cpu(self) -> Path:
-        return built_folder(self.folder, self.version)
+        return built_folder(self.version, self._export)
+
+    def _export(self, target: Path) -> None:
+        from clinsts.scoring.backends.onnx_export import build
+
+        build(self.folder, target)
 
     def _backend(self, device: str, threads: int | None) -> Backend:
         if resolve_device(device) == "cpu":
             return OnnxBackend(self.build_for_cpu(), threads or usable_cores())
         require_gpu()
-        from clinsts.scoring.torch_backend import TorchBackend
+        from clinsts.scoring.backends.torch import TorchBackend
 
         return TorchBackend(self.folder)

@@ -58,7 +58,7 @@ class Fitted:
 
     def accuracy(self, pairs: Sequence[Pair]) -> float:
         texts, labels = typed_sentences(pairs)
-        return float(np.mean(self.model.predict(_matrix(texts)[:, self.seen]) == labels))
+        return float(np.mean(self.model.predict(feature_matrix(texts)[:, self.seen]) == labels))
 
     def classifier(self) -> TypeClassifier:
         weights, bias = _linear(self.model)
@@ -88,7 +88,7 @@ def fit(algorithm: str, pairs: Sequence[Pair]) -> Fitted:
     texts, labels = typed_sentences(pairs)
     if len(set(labels)) < 2:
         raise ClinstsError("A fold holds only one sentence type. Label more of the rarer types.")
-    features = _matrix(texts)
+    features = feature_matrix(texts)
     seen = np.unique(features.indices)
     model = ALGORITHMS[algorithm]().fit(features[:, seen], labels)
     return Fitted(model, seen)
@@ -104,7 +104,7 @@ def best_storable(accuracies: dict[str, float]) -> str:
     return max((name for name in accuracies if name != FOREST), key=accuracies.__getitem__)
 
 
-def _matrix(texts: Sequence[str]) -> csr_matrix:
+def feature_matrix(texts: Sequence[str]) -> csr_matrix:
     rows, columns, values = hashed_features(texts)
     return csr_matrix((values, (rows, columns)), shape=(len(texts), DIMENSIONS))
 

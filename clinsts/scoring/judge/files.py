@@ -12,6 +12,7 @@ from clinsts.scoring.stored import read_settings
 
 SETTINGS, WEIGHTS = "judge.json", "weights.safetensors"
 RETRIEVER, OCCASIONS = "retriever.npz", "occasions.npz"
+LOWER, UPPER, VECTORS = "lower.onnx", "upper.onnx", "vectors.npy"  # in the cache, once converted
 SHIPPED_BUNDLE = Path(__file__).parent / "shipped"
 BASE = "cross-encoder/nli-deberta-v3-xsmall@a150876415327c80daeff35ca6f68f5ed8cf5c24"
 
@@ -46,3 +47,6 @@ class JudgeFiles:
     @cached_property
     def version(self) -> str:
         return f"judge@{folder_digest(self.folder)[:16]}"
+
+
+SHIPPED = JudgeFiles(SHIPPED_BUNDLE / "judge")

@@ -47,13 +47,13 @@ class Network(nn.Module):
 
     def forward(self, tokens: Tensor, marks: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         """The half-way and the final outputs. `real` is false for padding."""
-        states, early = self.lower(tokens, marks, real)
+        states, early = self.lower(self.embeddings.word_embeddings(tokens), marks, real)
         return early, self.upper(states, real)
 
     def lower(
-        self, tokens: Tensor, marks: Tensor, real: Tensor | None = None
+        self, vectors: Tensor, marks: Tensor, real: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        states = self.embeddings.LayerNorm(self.embeddings.word_embeddings(tokens))
+        states = self.embeddings.LayerNorm(vectors)
         for at, layer in enumerate(self.layers[: self.halfway]):
             states = states + self.marks(marks) if at == self.frozen else states
             states = self._feed(layer, self._attend(layer, states, real), states)

@@ -10,8 +10,8 @@ import onnx
 import torch
 
 from clinsts.errors import ClinstsError
-from clinsts.scoring.onnx_backend import GRAPH, SETTINGS, TOKENIZER, BuildSettings, open_session
-from clinsts.scoring.onnx_quantize import quantize
+from clinsts.scoring.backends.onnx import GRAPH, SETTINGS, TOKENIZER, BuildSettings, open_session
+from clinsts.scoring.backends.quantize import quantize
 from clinsts.scoring.pretrained import BERT_LIKE, open_pretrained, skip_unread_tokens
 from clinsts.scoring.tokens import token_limit
 

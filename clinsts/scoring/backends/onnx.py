@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +34,8 @@ class BuildSettings(BaseModel):
     batches: bool
 
 
-def built_folder(source: Path, version: str) -> Path:
-    """Build `source` unless it is cached. Of several workers, one builds while the others wait."""
+def built_folder(version: str, build: Callable[[Path], None]) -> Path:
+    """Build a model unless it is cached. Of several workers, one builds while the others wait."""
     folder = cache_home() / BACKEND_NAME / hashlib.sha256(version.encode()).hexdigest()[:24]
     if folder.exists():
         return folder
@@ -43,23 +43,17 @@ def built_folder(source: Path, version: str) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
-                _build(source, folder)
+                partial = folder.with_suffix(".partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir()
+                build(partial)
+                partial.rename(folder)
     except OSError as error:
         raise ClinstsError(
             f"Cannot write the converted model to {folder.parent}: {error.strerror}. "
             "Set XDG_CACHE_HOME to a folder with room."
         ) from error
     return folder
-
-
-def _build(source: Path, folder: Path) -> None:
-    from clinsts.scoring.onnx_build import build
-
-    partial = folder.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir()
-    build(source, partial)
-    partial.rename(folder)
 
 
 def open_session(path: Path, threads: int) -> Any:

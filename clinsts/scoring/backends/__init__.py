@@ -1,0 +1,1 @@
+"""Run cross-encoders: in int8 on a CPU, and in half precision on a GPU."""
