@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
-from clinsts.text.blocks import MARKER
+from clinsts.text.split import MARKER
 from clinsts.text.wording import copy_key
 
 DEFAULT_MIN_PATIENTS = 5

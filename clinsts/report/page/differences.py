@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from clinsts.text.blocks import MARKER
+from clinsts.text.split import MARKER
 
 # A number keeps its point, so that 0.5 against 5 marks the whole dose.
 _WORD = re.compile(r"\d*[.,/:]?\d+(?:[.,/:]\d+)*|[^\W\d]+|\S")

@@ -1,0 +1,23 @@
+"""A bounded cache for what is worked out from one text, since half of all lines repeat."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+Value = TypeVar("Value")
+_MOST_CHARACTERS = 1_500_000
+_ENTRY = 40  # what an entry costs beside its text, in characters
+
+
+class Memo(dict[str, Value]):
+    """`memo[text]` is `work(text)`. It is bounded by characters, as one line can be megabytes."""
+
+    def __init__(self, work: Callable[[str], Value]) -> None:
+        self._work, self._size = work, 0
+
+    def __missing__(self, text: str) -> Value:
+        if self._size > _MOST_CHARACTERS:
+            self.clear()
+            self._size = 0
+        self._size += len(text) + _ENTRY
+        value = self[text] = self._work(text)
+        return value
