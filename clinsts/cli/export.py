@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from clinsts.errors import ClinstsError
 
 if TYPE_CHECKING:
+    from clinsts.export.hiding import TrimRules
     from clinsts.pipeline.scan import Scan
-    from clinsts.report.hiding import TrimRules
     from clinsts.report.selection import Selection
 
 _SELECTING = ("since", "notes", "changed_since")
@@ -62,11 +62,11 @@ def positive(value: str) -> int:
 
 
 def run(args: argparse.Namespace) -> None:
+    from clinsts.export.forms import last_whole_run, runs_after
+    from clinsts.export.writers import check_outside, check_table_name
     from clinsts.pipeline.scan import open_scan
     from clinsts.pipeline.store import open_result
-    from clinsts.report.export import last_whole_run, runs_after
     from clinsts.report.selection import Selection, read_note_ids
-    from clinsts.report.writers import check_outside, check_table_name
 
     _check_flags(args)
     check_table_name(args.to)
@@ -94,28 +94,28 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _export(scan: Scan, args: argparse.Namespace, selection: Selection) -> str:
-    from clinsts.report import export
-    from clinsts.report.templates import DEFAULT_MIN_PATIENTS
+    from clinsts.export import forms
+    from clinsts.export.templates import DEFAULT_MIN_PATIENTS
 
     if args.what == "notes":
-        totals = export.export_notes(scan, args.to, selection, _rules(args))
+        totals = forms.export_notes(scan, args.to, selection, _rules(args))
         return _savings(args.to, totals, selection)
     if args.what == "review":
-        pairs = export.export_review(scan, args.to, selection, args.size or _REVIEW_SIZE)
+        pairs = forms.export_review(scan, args.to, selection, args.size or _REVIEW_SIZE)
         return (
             f"Wrote {pairs:,} pairs to {args.to}\nFill in covers (yes if s1 states every fact of "
             f"s2) and score (0-5), then run: clinsts evaluate {args.to}"
         )
     if args.what == "templates":
         least = args.min_patients or DEFAULT_MIN_PATIENTS
-        found = export.export_templates(scan, args.to, least)
+        found = forms.export_templates(scan, args.to, least)
         return f"Wrote {found:,} templates, each of {least} or more patients, to {args.to}"
-    write = export.export_omop if args.what == "omop" else export.export_snippets
+    write = forms.export_omop if args.what == "omop" else forms.export_snippets
     return f"Wrote {write(scan, args.to, selection):,} rows to {args.to}"
 
 
 def _rules(args: argparse.Namespace) -> TrimRules:
-    from clinsts.report.hiding import TrimRules
+    from clinsts.export.hiding import TrimRules
     from clinsts.report.sections import DEFAULT_SECTIONS
 
     listed = DEFAULT_SECTIONS if args.keep_sections is None else args.keep_sections.split(",")

@@ -19,10 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from clinsts.export.writers import check_outside
     from clinsts.pipeline.scan import open_scan
     from clinsts.pipeline.store import open_result
     from clinsts.report.report import ReportOptions, write_audit, write_page
-    from clinsts.report.writers import check_outside
 
     is_audit = args.to.lower().endswith(".csv")
     if not is_audit and not args.to.lower().endswith((".html", ".htm")):

@@ -1,1 +1,1 @@
-"""HTML report and exports. Internal."""
+"""The HTML report and the audit. Internal."""

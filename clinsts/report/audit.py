@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
+from clinsts.export.sources import with_source_text
+from clinsts.export.templates import template_keys
 from clinsts.notes.columns import key
-from clinsts.report.sources import with_source_text
-from clinsts.report.templates import template_keys
 
 STORED_COLUMNS = ("author", "note_type", "encounter_id")
 _COUNTS = (

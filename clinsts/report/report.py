@@ -8,15 +8,15 @@ from typing import Any
 import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
+from clinsts.export.forms import kept_columns
+from clinsts.export.templates import DEFAULT_MIN_PATIENTS, find_templates
+from clinsts.export.writers import new_file, write_tables
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.report import audit
-from clinsts.report.export import kept_columns
 from clinsts.report.page.patient import patient_view
 from clinsts.report.page.render import render
 from clinsts.report.survey import all_outdated, survey
-from clinsts.report.templates import DEFAULT_MIN_PATIENTS, find_templates
-from clinsts.report.writers import new_file, write_tables
 
 _TEMPLATES_SHOWN = 25
 _GROUPS_SHOWN = 100

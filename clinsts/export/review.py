@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.report.sources import with_source_text
+from clinsts.export.sources import with_source_text
 
 REVIEW_SCHEMA = pa.schema(
     [

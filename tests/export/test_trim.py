@@ -3,9 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from clinsts.report.hiding import TrimRules
+from clinsts.export.hiding import TrimRules
+from clinsts.export.trim import trim_notes
 from clinsts.report.selection import Selection
-from clinsts.report.trim import trim_notes
 from tests.report.charts import START, change, chart, paraphrase
 
 COUGH = "Productive cough for three days."

@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from clinsts.errors import ClinstsError
-from clinsts.report import export
+from clinsts.export import forms
+from clinsts.export.templates import find_templates
+from clinsts.export.writers import write_tables
 from clinsts.report.report import ReportOptions, write_audit
 from clinsts.report.selection import Selection
-from clinsts.report.templates import find_templates
-from clinsts.report.writers import write_tables
 from clinsts.scoring.pairs import read_pairs
 from tests.report.charts import change, chart, paraphrase, scan_of
 
@@ -54,7 +54,7 @@ def test_note_nlp_rows_fit_the_model(tmp_path):
     long = "Word " * 80 + "end."
     first = chart({"text": f"PLAN: {long}", "note_id": "11"}, {"text": long, "note_id": "12"})
     scan = scan_of(first, chart({"text": LOW, "note_id": "13"}, patient="q"))
-    export.export_omop(scan, str(tmp_path / "a.parquet"), Selection())
+    forms.export_omop(scan, str(tmp_path / "a.parquet"), Selection())
     rows = pq.read_table(tmp_path / "a.parquet").to_pylist()
     assert [(row["note_nlp_id"], row["note_id"], row["offset"]) for row in rows] == [
         (1, 11, "6"),
@@ -114,7 +114,7 @@ def test_a_review_sample_is_a_weighted_pairs_file(tmp_path):
     notes = [f"{LOW} {FORM}", *[FORM] * 9, f"{HIGH}\n- Nothing was left unanswered."]
     charts = [chart(*notes, patient=f"p{number}", links=links) for number in range(12)]
     path = tmp_path / "review.csv"
-    assert export.export_review(scan_of(*charts), str(path), Selection(), 18) == 18
+    assert forms.export_review(scan_of(*charts), str(path), Selection(), 18) == 18
     rows = rows_of(path)
     weights = Counter()
     for row in rows:
@@ -123,14 +123,14 @@ def test_a_review_sample_is_a_weighted_pairs_file(tmp_path):
     assert Counter(row["verdict"] for row in rows)["copied"] < 4
     assert {(row["score"], row["covers"]) for row in rows} == {("", "")}
     assert (FORM, "- Nothing was left unanswered.") in [pair.texts for pair in read_pairs(path)]
-    export.export_review(scan_of(*reversed(charts)), str(path), Selection(), 18)
+    forms.export_review(scan_of(*reversed(charts)), str(path), Selection(), 18)
     assert rows_of(path) == rows
 
 
 def test_a_review_sample_pairs_new_text_so_that_missed_paraphrases_count(tmp_path):
     missed = "Short of breath climbing stairs."
     notes = ["Gets breathless climbing the stairs. Eats well.", f"{missed} Sleeps badly."]
-    export.export_review(scan_of(chart(*notes)), str(tmp_path / "review.csv"), Selection(), 10)
+    forms.export_review(scan_of(chart(*notes)), str(tmp_path / "review.csv"), Selection(), 10)
     (row,) = rows_of(tmp_path / "review.csv")
     assert (row["s1"], row["s2"]) == ("Gets breathless climbing the stairs.", missed)
     assert (row["verdict"], float(row["weight"])) == ("new", 1)

@@ -8,8 +8,8 @@ from itertools import groupby
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.export.hiding import Piece, TrimRules, hide, hide_emptied_headers, link_pieces
 from clinsts.notes.schema import RETRACTED
-from clinsts.report.hiding import Piece, TrimRules, hide, hide_emptied_headers, link_pieces
 from clinsts.report.selection import Selection, in_order, standing
 
 _COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id", "status")

@@ -1,0 +1,1 @@
+"""Trimmed notes, changes, briefs and the other forms that a result leaves in. Internal."""
