@@ -11,8 +11,8 @@ from clinsts.errors import ClinstsError
 
 if TYPE_CHECKING:
     from clinsts.export.hiding import TrimRules
+    from clinsts.export.selection import Selection
     from clinsts.pipeline.scan import Scan
-    from clinsts.report.selection import Selection
 
 _SELECTING = ("since", "notes", "changed_since")
 _TRIMMING = ("drop", "copies_only", "threshold", "within", "keep_sections")
@@ -63,10 +63,10 @@ def positive(value: str) -> int:
 
 def run(args: argparse.Namespace) -> None:
     from clinsts.export.forms import last_whole_run, runs_after
+    from clinsts.export.selection import Selection, read_note_ids
     from clinsts.export.writers import check_outside, check_table_name
     from clinsts.pipeline.scan import open_scan
     from clinsts.pipeline.store import open_result
-    from clinsts.report.selection import Selection, read_note_ids
 
     _check_flags(args)
     check_table_name(args.to)
@@ -116,7 +116,7 @@ def _export(scan: Scan, args: argparse.Namespace, selection: Selection) -> str:
 
 def _rules(args: argparse.Namespace) -> TrimRules:
     from clinsts.export.hiding import TrimRules
-    from clinsts.report.sections import DEFAULT_SECTIONS
+    from clinsts.export.sections import DEFAULT_SECTIONS
 
     listed = DEFAULT_SECTIONS if args.keep_sections is None else args.keep_sections.split(",")
     return TrimRules(

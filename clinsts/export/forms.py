@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from clinsts.errors import ClinstsError
 from clinsts.export import omop, review
 from clinsts.export.hiding import SNIPPET_COLUMNS, TrimRules
+from clinsts.export.nearest import nearest_earlier
+from clinsts.export.selection import Selection
 from clinsts.export.templates import find_templates
 from clinsts.export.trim import trim_notes
 from clinsts.export.writers import write_tables
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
-from clinsts.report.nearest import nearest_earlier
-from clinsts.report.selection import Selection
 
 T = TypeVar("T")
 

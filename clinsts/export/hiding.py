@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from clinsts.report.sections import DEFAULT_SECTIONS, opens_section
+from clinsts.export.sections import DEFAULT_SECTIONS, opens_section
 
 SNIPPET_COLUMNS = (
     *("note_id", "start", "end", "text", "section_path", "parent_start", "verdict", "score"),

@@ -10,12 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from clinsts.export.selection import standing
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
 from clinsts.report import audit
 from clinsts.report.figures import Figures, count_figures
-from clinsts.report.selection import standing
 
 MOST_OUTDATED = 100
 

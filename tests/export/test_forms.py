@@ -10,10 +10,10 @@ import pytest
 
 from clinsts.errors import ClinstsError
 from clinsts.export import forms
+from clinsts.export.selection import Selection
 from clinsts.export.templates import find_templates
 from clinsts.export.writers import write_tables
 from clinsts.report.report import ReportOptions, write_audit
-from clinsts.report.selection import Selection
 from clinsts.scoring.pairs import read_pairs
 from tests.report.charts import change, chart, paraphrase, scan_of
 

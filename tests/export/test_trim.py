@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 
 from clinsts.export.hiding import TrimRules
+from clinsts.export.selection import Selection
 from clinsts.export.trim import trim_notes
-from clinsts.report.selection import Selection
 from tests.report.charts import START, change, chart, paraphrase
 
 COUGH = "Productive cough for three days."

@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.export.selection import in_order, standing
 from clinsts.export.sources import with_source_text
 from clinsts.report.page.differences import differences
-from clinsts.report.selection import in_order, standing
 
 MOST_NOTES = 100
 MOST_CHARACTERS = 250_000

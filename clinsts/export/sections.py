@@ -1,21 +1,16 @@
 """Know the sections that an export leaves whole, however their headers are spelt."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib.resources import files
 
 from clinsts.text.normalize import NO_BRANDS, normal_words
 
-DEFAULT_SECTIONS = ("allergies", "code status", "medications", "procedures")
+_TABLE = tomllib.loads((files(__package__) / "sections.toml").read_text("utf-8"))
+DEFAULT_SECTIONS: tuple[str, ...] = tuple(_TABLE["default"])
 
-_OTHER_NAMES = {
-    "allergy": ("adverse reactions", "adverse drug reactions", "intolerances", "allergen"),
-    "code status": ("resuscitation", "advance directives", "goals of care"),
-    "medication": ("meds", "medicines", "prescriptions", "infusions", "drips", "drug list"),
-    "procedure": ("operations", "surgeries", "surgical history"),
-}
-# These name a section only as the whole of a header.
-_SHORT_NAMES = {"allergy": "all", "code status": "code", "medication": "rx"}
 _LABEL = re.compile(r"[^:\n]{1,120}(?=:)")
 
 
@@ -23,10 +18,10 @@ _LABEL = re.compile(r"[^:\n]{1,120}(?=:)")
 def names_section(header: str, sections: tuple[str, ...]) -> bool:
     words = _stems(header)
     for section in map(_stems, sections):
-        names = (section, *map(_stems, _OTHER_NAMES.get(section, ())))
+        names = (section, *map(_stems, _TABLE["other_names"].get(section, ())))
         if any(f" {name} " in f" {words} " for name in names):
             return True
-        if header.strip("#*-: ").lower() == _SHORT_NAMES.get(section):
+        if header.strip("#*-: ").lower() == _TABLE["short_names"].get(section):
             return True
     return False
 
