@@ -18,7 +18,8 @@ _SELECTING = ("since", "notes", "changed_since")
 _TRIMMING = ("drop", "copies_only", "threshold", "within", "keep_sections")
 # The flags that apply to each form.
 _FORMS = {
-    "notes": (*_SELECTING, *_TRIMMING),
+    "notes": (*_SELECTING, *_TRIMMING, "strip_templates", "min_patients"),
+    "changes": _SELECTING,
     "snippets": _SELECTING,
     "omop": _SELECTING,
     "templates": ("min_patients",),
@@ -51,6 +52,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: allergies,code status,medications,procedures)",
     )
     add = parser.add_argument_group("templates and review").add_argument
+    add(
+        "--strip-templates",
+        action="store_true",
+        default=None,
+        help="also remove text that many patients share: for training corpora, never for reading",
+    )
     add("--min-patients", type=positive, metavar="K", help="who share a template (default: 5)")
     add("--size", type=positive, metavar="N", help=f"pairs to review (default: {_REVIEW_SIZE})")
 
@@ -79,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
     )
     with open_scan(result) as scan:
         print(_export(scan, args, selection))
-    if args.what in ("notes", "snippets", "omop") and (last := last_whole_run(result)):
+    if args.what in ("notes", "changes", "snippets", "omop") and (last := last_whole_run(result)):
         print(f"For only what changes after this: --changed-since {last}")
 
 
@@ -87,6 +94,8 @@ def _check_flags(args: argparse.Namespace) -> None:
     for name in sorted({name for names in _FORMS.values() for name in names}):
         if getattr(args, name) is not None and name not in _FORMS[args.what]:
             raise ClinstsError(f"--{name.replace('_', '-')} does not apply to --what {args.what}")
+    if args.what == "notes" and args.min_patients and not args.strip_templates:
+        raise ClinstsError("--min-patients does not apply to notes without --strip-templates")
     if args.threshold is not None and not 0 <= args.threshold <= 5:
         raise ClinstsError(f"--threshold is a score from 0 to 5, not {args.threshold:g}")
     if args.what == "review" and not args.to.lower().endswith(".csv"):
@@ -95,11 +104,21 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _export(scan: Scan, args: argparse.Namespace, selection: Selection) -> str:
     from clinsts.export import forms
-    from clinsts.export.templates import DEFAULT_MIN_PATIENTS
+    from clinsts.export.templates import DEFAULT_MIN_PATIENTS, find_templates
 
+    least = args.min_patients or DEFAULT_MIN_PATIENTS
     if args.what == "notes":
-        totals = forms.export_notes(scan, args.to, selection, _rules(args))
-        return _savings(args.to, totals, selection)
+        keys = find_templates(scan, least)["key"].to_pylist() if args.strip_templates else ()
+        totals = forms.export_notes(scan, args.to, selection, _rules(args, frozenset(keys)))
+        warning = (
+            f"\nStripped {len(keys):,} templates, each of {least} or more patients. Some are true "
+            "facts of a patient: do not read a chart from this file."
+        )
+        return _savings(args.to, totals, selection) + warning * bool(args.strip_templates)
+    if args.what == "changes":
+        kinds = forms.export_changes(scan, args.to, selection)
+        counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("new", "changed", "dropped"))
+        return f"Wrote {kinds.total():,} rows to {args.to}: {counts}"
     if args.what == "review":
         pairs = forms.export_review(scan, args.to, selection, args.size or _REVIEW_SIZE)
         return (
@@ -107,14 +126,13 @@ def _export(scan: Scan, args: argparse.Namespace, selection: Selection) -> str:
             f"s2) and score (0-5), then run: clinsts evaluate {args.to}"
         )
     if args.what == "templates":
-        least = args.min_patients or DEFAULT_MIN_PATIENTS
         found = forms.export_templates(scan, args.to, least)
         return f"Wrote {found:,} templates, each of {least} or more patients, to {args.to}"
     write = forms.export_omop if args.what == "omop" else forms.export_snippets
     return f"Wrote {write(scan, args.to, selection):,} rows to {args.to}"
 
 
-def _rules(args: argparse.Namespace) -> TrimRules:
+def _rules(args: argparse.Namespace, templates: frozenset[str]) -> TrimRules:
     from clinsts.export.hiding import TrimRules
     from clinsts.export.sections import DEFAULT_SECTIONS
 
@@ -125,6 +143,7 @@ def _rules(args: argparse.Namespace) -> TrimRules:
         within_encounter=args.within == "encounter",
         keep_sections=tuple(name for name in listed if name.strip().lower() not in ("", "none")),
         drop=bool(args.drop),
+        templates=templates,
     )
 
 

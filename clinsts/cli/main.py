@@ -17,7 +17,7 @@ COMMANDS = {
     "nightly": "dedup the files of an inbox that a result has not seen",
     "rescore": "decide a stored result again, with new settings or a new engine",
     "erase": "remove a patient from a result",
-    "export": "write trimmed notes, snippets, templates, OMOP rows or a review sample",
+    "export": "write trimmed notes, changes, snippets, templates, OMOP rows or a review sample",
     "report": "write an HTML report of a result",
     "compare": "give the verdict, score and reasons for one pair of sentences",
     "score": "score a file of sentence pairs from 0 to 5",

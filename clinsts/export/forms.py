@@ -10,8 +10,10 @@ import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
 from clinsts.export import omop, review
-from clinsts.export.hiding import SNIPPET_COLUMNS, TrimRules
+from clinsts.export.changes import find_changes
+from clinsts.export.hiding import TrimRules
 from clinsts.export.nearest import nearest_earlier
+from clinsts.export.pieces import NOTE_COLUMNS, SNIPPET_COLUMNS
 from clinsts.export.selection import Selection
 from clinsts.export.templates import find_templates
 from clinsts.export.trim import trim_notes
@@ -42,6 +44,19 @@ def export_notes(scan: Scan, uri: str, selection: Selection, rules: TrimRules) -
 
 def export_snippets(scan: Scan, uri: str, selection: Selection) -> int:
     return write_tables(uri, _map(scan, partial(_snippets, selection=selection)))
+
+
+def export_changes(scan: Scan, uri: str, selection: Selection) -> Counter[str]:
+    """Returns the number of rows of each kind."""
+    kinds: Counter[str] = Counter()
+
+    def tables() -> Iterator[pa.Table]:
+        for table in _map(scan, partial(_changes, selection=selection)):
+            kinds.update(table["kind"].to_pylist())
+            yield table
+
+    write_tables(uri, tables())
+    return kinds
 
 
 def export_omop(scan: Scan, uri: str, selection: Selection) -> int:
@@ -98,7 +113,7 @@ def _has_integer_ids(result: Snapshot, bucket: Shard) -> bool:
 def _trim(
     result: Snapshot, bucket: Shard, selection: Selection, rules: TrimRules, kept: tuple[str, ...]
 ) -> tuple[pa.Table, Counter[str]]:
-    snippets = result.read("snippets", bucket, [*SNIPPET_COLUMNS, "patient_id", "run_id"])
+    snippets = result.read("snippets", bucket, [*SNIPPET_COLUMNS, "run_id"])
     return trim_notes(result.read("notes", bucket), snippets, selection, rules, kept)
 
 
@@ -106,6 +121,15 @@ def _snippets(result: Snapshot, bucket: Shard, selection: Selection) -> pa.Table
     notes = result.read("notes", bucket, _SELECTING)
     snippets = selection.snippets(notes, result.read("snippets", bucket))
     return snippets.drop_columns("bucket").sort_by(_SNIPPET_ORDER)
+
+
+def _changes(result: Snapshot, bucket: Shard, selection: Selection) -> pa.Table:
+    notes = result.read("notes", bucket, [*NOTE_COLUMNS, "sequence", "status", "run_id"])
+    snippets = result.read("snippets", bucket, [*SNIPPET_COLUMNS, "run_id"])
+    written = selection.written(notes, snippets)
+    theirs = notes.filter(pc.is_in(notes["patient_id"], written["patient_id"].unique()))
+    changes = find_changes(theirs, snippets)
+    return changes.filter(pc.is_in(changes["note_id"], written["note_id"].combine_chunks()))
 
 
 def _note_nlp(

@@ -1,17 +1,15 @@
 """Decide which snippets an export can do without, so that it still stands alone."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
-import pyarrow as pa
-
+from clinsts.export.dropped import distinct, dropped_items, missing
+from clinsts.export.lists import Item, ItemList
+from clinsts.export.markers import marker
+from clinsts.export.pieces import Note, Piece
 from clinsts.export.sections import DEFAULT_SECTIONS, opens_section
-
-SNIPPET_COLUMNS = (
-    *("note_id", "start", "end", "text", "section_path", "parent_start", "verdict", "score"),
-    *("source_note_id", "source_start"),
-)
+from clinsts.export.words import wording
 
 
 @dataclass(frozen=True)
@@ -21,6 +19,8 @@ class TrimRules:
     within_encounter: bool = False
     keep_sections: tuple[str, ...] = DEFAULT_SECTIONS
     drop: bool = False
+    # The wordings to strip, whatever their verdict.
+    templates: frozenset[str] = frozenset()
 
     def may_hide(self, verdict: str, score: float | None) -> bool:
         if verdict != "paraphrase" or self.copies_only:
@@ -28,76 +28,89 @@ class TrimRules:
         return self.threshold is None or (score is not None and score >= self.threshold)
 
 
-@dataclass(eq=False, slots=True)
-class Piece:
-    note_id: str
-    start: int
-    end: int
-    text: str
-    is_header: bool
-    protected: bool
-    parent: "Piece | None"
-    # The earlier piece that says all that this one does, whether or not it is exported.
-    source: "Piece | None" = field(default=None, repr=False)
-    hidden: bool = False
-    # For a hidden piece, the exported one that covers it.
-    cover: "Piece | None" = field(default=None, repr=False)
+class Hiding:
+    """What goes from one set of notes that are read together."""
 
-    def holder(self) -> "Piece":
-        """Where the reader finds what this piece said."""
-        piece = self
-        while piece.hidden and piece.cover:
-            piece = piece.cover
-        return piece
+    def __init__(self, notes: Sequence[Note], rules: TrimRules) -> None:
+        self.rules = rules
+        # Where the reader finds what a hidden piece said. None for one that leaves no marker.
+        self.holders: dict[Piece, Piece | None] = {}
+        # What a list lacks, for the marker over this piece to name.
+        self.lacks: dict[Piece, list[Item]] = {}
+        self._readable = set(notes)
+        self._list_of: dict[Piece, ItemList] = {}
+        lists: dict[Note, list[tuple[ItemList, list[Item]]]] = {note: [] for note in notes}
+        for later, dropped in dropped_items(notes):
+            lists[later.note].append((later, dropped))
+            self._list_of |= dict.fromkeys(later.pieces, later)
+        seen: set[str] = set()
+        for note in notes:
+            protected = set(protected_pieces(note, rules.keep_sections))
+            self._hide(piece for piece in note.pieces if piece not in protected)
+            self._show([piece for piece in note.pieces if piece not in self.holders])
+            for later, dropped in lists[note]:
+                self._account_for(later, dropped)
+            if rules.drop:
+                self._hide_emptied_headers(note.pieces, protected, seen)
 
-
-def link_pieces(snippets: pa.Table, rules: TrimRules) -> dict[str, list[Piece]]:
-    """Each note's snippets in order, linked to their parents and sources."""
-    ordered = snippets.select(SNIPPET_COLUMNS).sort_by("start")
-    notes: dict[str, list[Piece]] = defaultdict(list)
-    pieces: dict[tuple[str, int], Piece] = {}
-    links = []
-    rows = zip(*(column.to_pylist() for column in ordered.columns), strict=True)
-    for note_id, start, end, text, path, parent_start, verdict, score, *source in rows:
-        parent = pieces.get((note_id, parent_start))
-        protected = bool(parent and parent.protected) or opens_section(
-            text, path, rules.keep_sections
-        )
-        piece = Piece(note_id, start, end, text, verdict == "header", protected, parent)
-        pieces[note_id, start] = piece
-        notes[note_id].append(piece)
-        if rules.may_hide(verdict, score):
-            links.append((piece, tuple(source)))
-    for piece, key in links:
-        piece.source = pieces.get(key)
-    return notes
-
-
-def hide(pieces: list[Piece], readable: set[str]) -> None:
-    """Mark what one note can lose, given the notes that its reader also has."""
-    for piece in pieces:
-        if piece.source and not piece.protected:
+    def _hide(self, pieces: Iterable[Piece]) -> None:
+        templates = self.rules.templates
+        for piece in pieces:
+            if templates and not piece.is_header and wording(piece.text) in templates:
+                self.holders[piece] = None
             # Only a source will do. Two repeats of one source need not cover each other.
-            piece.cover = next((s for s in _sources(piece) if s.note_id in readable), None)
-            piece.hidden = piece.cover is not None
-    for piece in reversed(pieces):
-        if piece.parent and not piece.hidden:
-            piece.parent.hidden = False
+            elif holder := next(self._readable_sources(piece), None):
+                self.holders[piece] = holder
+
+    def _readable_sources(self, piece: Piece) -> Iterator[Piece]:
+        while piece.source and self.rules.may_hide(piece.verdict, piece.score):
+            piece = piece.source
+            if piece.note in self._readable and (holder := self.holders.get(piece, piece)):
+                yield holder
+
+    def _show(self, pieces: Iterable[Piece]) -> None:
+        """With the lines that they hang from."""
+        for piece in pieces:
+            for shown in (piece, *piece.parents()):
+                self.holders.pop(shown, None)
+
+    def _account_for(self, later: ItemList, dropped: list[Item]) -> None:
+        """A list that lost an item names it in a marker, or stays whole."""
+        repeats = {piece: holder for piece in later.pieces if (holder := self.holders.get(piece))}
+        if not repeats:
+            return
+        cited = dict.fromkeys(self._list_of.get(holder) for holder in repeats.values())
+        earlier = (found for found in cited if found and found.note is not later.note)
+        lost = distinct([*dropped, *(item for found in earlier for item in missing(found, later))])
+        if not lost:
+            return
+        runs = (list(run) for hidden, run in groupby(later.pieces, repeats.__contains__) if hidden)
+        run = max(runs, key=_length)
+        if self.rules.drop or len(marker(run, self.holders, lost)) >= _length(run):
+            self._show(repeats)
+        else:
+            self.lacks[run[-1]] = lost
+
+    def _hide_emptied_headers(
+        self, pieces: list[Piece], protected: set[Piece], seen: set[str]
+    ) -> None:
+        """A header with nothing left under it goes, unless the reader has yet to see its words."""
+        emptied = {piece.parent for piece in pieces} - protected
+        for piece in reversed(pieces):
+            if piece.is_header and piece in emptied and piece.text.casefold() in seen:
+                self.holders[piece] = None
+            if piece not in self.holders:
+                emptied.discard(piece.parent)
+        seen.update(piece.text.casefold() for piece in pieces if piece.is_header)
 
 
-def hide_emptied_headers(pieces: list[Piece], seen: set[str]) -> None:
-    """A header with nothing left under it goes, unless the reader has yet to see its words."""
-    parents = {piece.parent for piece in pieces}
-    needed: set[Piece | None] = set()
-    for piece in reversed(pieces):
-        if piece.is_header and piece in parents and piece not in needed and not piece.protected:
-            piece.hidden = piece.text.casefold() in seen
-        if not piece.hidden:
-            needed.add(piece.parent)
-    seen.update(piece.text.casefold() for piece in pieces if piece.is_header)
+def protected_pieces(note: Note, sections: tuple[str, ...]) -> Iterator[Piece]:
+    found: set[Piece] = set()
+    for piece in note.pieces:
+        if piece.parent in found or opens_section(piece.text, piece.path, sections):
+            found.add(piece)
+            yield piece
 
 
-def _sources(piece: Piece) -> Iterator[Piece]:
-    while piece.source:
-        piece = piece.source
-        yield piece
+def _length(run: list[Piece]) -> int:
+    return sum(len(piece.text) for piece in run)

@@ -12,11 +12,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.export.words import wording
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
-from clinsts.text.blocks import MARKER
-from clinsts.text.wording import copy_key
 
 DEFAULT_MIN_PATIENTS = 5
 
@@ -51,10 +50,7 @@ def find_templates(scan: Scan, min_patients: int) -> pa.Table:
 def template_keys(texts: pa.ChunkedArray) -> pa.Array:
     """Bullets, list numbers, case and spacing do not make another template."""
     distinct = texts.combine_chunks().dictionary_encode()
-    keys = [
-        copy_key(text[marker.end() :] if (marker := MARKER.match(text)) else text)
-        for text in distinct.dictionary.to_pylist()
-    ]
+    keys = list(map(wording, distinct.dictionary.to_pylist()))
     return pa.array(keys, pa.string()).take(distinct.indices)
 
 

@@ -2,19 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.export.hiding import Piece, TrimRules, hide, hide_emptied_headers, link_pieces
-from clinsts.export.selection import Selection, in_order, standing
+from clinsts.export.hiding import Hiding, TrimRules
+from clinsts.export.markers import marker
+from clinsts.export.pieces import Note, Piece, link_charts
+from clinsts.export.selection import Selection, in_order
 from clinsts.notes.schema import RETRACTED
 
 _COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id", "status")
-_SOURCES_NAMED = 2
-_TOKEN = r"[\pL\pN]+|[^\pL\pN\s]"
+TOKEN = r"[\pL\pN]+|[^\pL\pN\s]"
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -27,70 +27,65 @@ def trim_notes(
 ) -> tuple[pa.Table, Counter[str]]:
     """The trimmed notes of whole patients, and the characters and tokens before and after."""
     written = in_order(selection.written(notes, snippets))
-    patients = written["patient_id"].unique()
-    pieces = link_pieces(snippets.filter(pc.is_in(snippets["patient_id"], patients)), rules)
-    for note_ids in _groups(in_order(standing(selection.scope(notes))), rules):
-        _hide_within(note_ids, pieces, rules)
     before = pc.if_else(pc.equal(written["status"], RETRACTED), "", written["text"])
-    after = [
-        rewrite(text, pieces[note_id], rules.drop)
-        for note_id, text in zip(written["note_id"].to_pylist(), before.to_pylist(), strict=True)
-    ]
-    trimmed = _with_kept(written, kept_columns).append_column("text", pa.array(after, pa.string()))
+    texts = dict(zip(written["note_id"].to_pylist(), before.to_pylist(), strict=True))
+    readable = set(selection.scope(notes)["note_id"].to_pylist())
+    theirs = notes.filter(pc.is_in(notes["patient_id"], written["patient_id"].unique()))
+    for chart in link_charts(theirs, snippets):
+        for group in _groups([note for note in chart if note.id in readable], rules):
+            hiding = Hiding(group, rules)
+            texts |= {n.id: _rewrite(texts[n.id], n, hiding) for n in group if n.id in texts}
+    after = pa.array(list(texts.values()), pa.string())
+    trimmed = _with_kept(written, kept_columns).append_column("text", after)
     sizes = Counter(_sizes(before, "before") | _sizes(trimmed["text"], "after"))
     sizes["without_encounter"] = written["encounter_id"].null_count * rules.within_encounter
     return trimmed, sizes
 
 
-def rewrite(text: str, pieces: list[Piece], drop: bool) -> str:
+def _groups(notes: list[Note], rules: TrimRules) -> Iterable[list[Note]]:
+    """The sets of notes that are read together. A note with no encounter is read alone."""
+    groups: dict[Note | str | None, list[Note]] = defaultdict(list)
+    for note in notes:
+        groups[(note.encounter_id or note) if rules.within_encounter else None].append(note)
+    return groups.values()
+
+
+def _rewrite(text: str, note: Note, hiding: Hiding) -> str:
     parts, position = [], 0
-    for run in _hidden_runs(text, pieces):
-        start, end = run[0].start, run[-1].end
-        marker = "" if drop else _marker(run)
-        if drop:
+    # A run between two of these is all that its section has.
+    bounds = [True, *(piece.is_header for piece in note.pieces), True]
+    for first, last in _hidden_runs(text, note.pieces, hiding):
+        run = note.pieces[first : last + 1]
+        start, end, words = run[0].start, run[-1].end, ""
+        lacks = [item for piece in run for item in hiding.lacks.get(piece, ())]
+        if _is_marked(run[0], hiding):
+            words = marker(run, hiding.holders, lacks, bounds[first] and bounds[last + 2])
+        else:
             start, end = _with_one_gap(text, position, start, end)
-        if len(marker) < end - start:
-            parts += [text[position:start], marker]
+        if lacks or len(words) < end - start:
+            parts += [text[position:start], words]
             position = end
     return "".join([*parts, text[position:]])
 
 
-def _groups(notes: pa.Table, rules: TrimRules) -> Iterator[list[str]]:
-    """The sets of notes that are read together. A note with no encounter is read alone."""
-    groups: dict[tuple[str | None, ...], list[str]] = defaultdict(list)
-    columns = (notes[name].to_pylist() for name in ("note_id", "patient_id", "encounter_id"))
-    for note_id, patient, encounter in zip(*columns, strict=True):
-        within = (encounter, None if encounter else note_id) if rules.within_encounter else ()
-        groups[patient, *within].append(note_id)
-    yield from groups.values()
+def _is_marked(piece: Piece, hiding: Hiding) -> bool:
+    return not hiding.rules.drop and hiding.holders[piece] is not None
 
 
-def _hide_within(note_ids: list[str], pieces: dict[str, list[Piece]], rules: TrimRules) -> None:
-    readable, headers = set(note_ids), set[str]()
-    for note_id in note_ids:
-        hide(pieces[note_id], readable)
-        if rules.drop:
-            hide_emptied_headers(pieces[note_id], headers)
-
-
-def _hidden_runs(text: str, pieces: list[Piece]) -> Iterator[list[Piece]]:
-    for hidden, neighbours in groupby(pieces, lambda piece: piece.hidden):
-        run: list[Piece] = []
-        for piece in neighbours if hidden else ():
-            # Words that belong to no snippet were never judged, and stay.
-            if run and _WORD.search(text, run[-1].end, piece.start):
-                yield run
-                run = []
-            run.append(piece)
-        if run:
-            yield run
-
-
-def _marker(run: list[Piece]) -> str:
-    holders = dict.fromkeys(piece.holder().note_id for piece in run)
-    names = ["text above" if name == run[0].note_id else f"note {name}" for name in holders]
-    others = len(names) - _SOURCES_NAMED
-    return f"[repeats {', '.join(names[:_SOURCES_NAMED])}{f' +{others}' * (others > 0)}]"
+def _hidden_runs(text: str, pieces: list[Piece], hiding: Hiding) -> list[list[int]]:
+    """The places of each run's first and last piece."""
+    runs: list[list[int]] = []
+    for place, piece in enumerate(pieces):
+        if piece not in hiding.holders:
+            continue
+        above = pieces[place - 1] if runs and runs[-1][1] == place - 1 else None
+        # Words that belong to no snippet were never judged, and stay.
+        adjoins = above and not _WORD.search(text, above.end, piece.start)
+        if above and adjoins and _is_marked(above, hiding) == _is_marked(piece, hiding):
+            runs[-1][1] = place
+        else:
+            runs.append([place, place])
+    return runs
 
 
 def _with_one_gap(text: str, floor: int, start: int, end: int) -> tuple[int, int]:
@@ -118,5 +113,5 @@ def _with_kept(notes: pa.Table, kept_columns: tuple[str, ...]) -> pa.Table:
 def _sizes(texts: pa.ChunkedArray, when: str) -> dict[str, int]:
     return {
         f"characters_{when}": pc.sum(pc.utf8_length(texts), min_count=0).as_py(),
-        f"tokens_{when}": pc.sum(pc.count_substring_regex(texts, _TOKEN), min_count=0).as_py(),
+        f"tokens_{when}": pc.sum(pc.count_substring_regex(texts, TOKEN), min_count=0).as_py(),
     }

@@ -141,3 +141,47 @@ def test_no_export_loses_a_sentence_or_holds_one_twice(seed):
     exported = "".join(trim(chart(*texts), selection, drop=seed % 2 == 0))
     for line in lines:
         assert exported.count(line) == any(line in texts[index] for index in chosen)
+
+
+APIXABAN = "- Apixaban 5 mg twice daily"
+PLAN = f"PLAN:\n- {COUGH}\n- {WALKS}\n- {LOW}"
+
+
+def test_a_marker_names_what_its_list_lost_for_as_long_as_it_cites_the_fuller_one():
+    marked = "PLAN:\n[repeats note n1; not listed here: Apixaban 5 mg twice daily]"
+    assert trim(chart(f"{PLAN}\n{APIXABAN}", PLAN, PLAN))[1:] == [marked, marked]
+
+
+def test_a_marker_names_an_item_that_came_and_went():
+    assert trim(chart(PLAN, f"{PLAN}\n{APIXABAN}", PLAN, PLAN))[2:] == [
+        "PLAN:\n[repeats note n1; not listed here: Apixaban 5 mg twice daily]",
+        "PLAN:\n[repeats note n1]",
+    ]
+
+
+def test_a_list_that_lost_an_item_stays_whole_where_that_is_shorter_or_there_are_no_markers():
+    short = f"PLAN:\n- {WALKS}"
+    assert trim(chart(f"{short}\n{APIXABAN}", short))[1] == short
+    assert trim(chart(f"{PLAN}\n{APIXABAN}", PLAN), drop=True)[1] == PLAN
+
+
+def test_a_marker_quotes_no_note_outside_the_export():
+    notes = chart(PLAN, f"{PLAN}\n{APIXABAN}", PLAN)
+    assert trim(notes, Selection(note_ids=frozenset({"n1", "n3"})))[1] == "PLAN:\n[repeats note n1]"
+
+
+def test_a_section_that_repeats_only_some_of_its_source_says_so():
+    notes = chart(f"EXAM:\n{WALKS}\nLoud systolic murmur.", f"EXAM:\n{WALKS}")
+    assert trim(notes)[1] == "EXAM:\n[repeats note n1 in part]"
+
+
+def test_stripped_templates_leave_no_marker_and_are_never_cited():
+    allergies = f"ALLERGIES:\n{COUGH}"
+    texts = f"{WALKS} {COUGH} Eats.", f"{WALKS} {COUGH}", SPUTUM, allergies
+    notes = chart(*texts, links={SPUTUM: paraphrase(COUGH)})
+    assert trim(notes, templates=frozenset({"productive cough for three days"})) == [
+        f"{WALKS} Eats.",
+        "[repeats note n1]",
+        SPUTUM,
+        allergies,
+    ]

@@ -60,7 +60,7 @@ def test_a_feed_keeps_a_downstream_copy_equal_to_a_full_export(folder, capsys):
     assert texts("before.parquet") | feed == texts("after.parquet") | {"a1": ""}
 
 
-@pytest.mark.parametrize("what", ["notes", "snippets", "omop", "review"])
+@pytest.mark.parametrize("what", ["notes", "changes", "snippets", "omop", "review"])
 def test_an_empty_export_still_has_its_columns(folder, what):
     assert (
         command("export", "result", "--to", "a.csv", "--what", what, "--since", "2030-01-01") == 0
@@ -101,7 +101,7 @@ def test_a_mistake_gets_one_line(folder, capsys, arguments, message):
 
 def test_ray_writes_the_same_files(folder, ray_cluster, monkeypatch):
     def outputs():
-        for what in ("notes", "omop", "review"):
+        for what in ("notes", "changes", "omop", "review"):
             assert command("export", folder / "result", "--to", "a.csv", "--what", what) == 0
             yield Path("a.csv").read_bytes()
         assert command("report", folder / "result", "--to", "a.html", "--min-patients", 2) == 0
@@ -112,3 +112,18 @@ def test_ray_writes_the_same_files(folder, ray_cluster, monkeypatch):
     with scan.open_scan(open_result(folder / "result")) as opened:
         assert opened.on_ray
     assert list(outputs()) == alone
+
+
+def test_changes_since_a_day_are_against_the_whole_chart(folder, capsys):
+    plan = "PLAN:\n- Daily weights\n"
+    add_notes(folder, "b.jsonl", ("a", 4, f"{plan}- Apixaban 5 mg", ""), ("a", 5, plan, ""))
+    command("export", "result", "--what", "changes", "--since", "2024-03-05", "--to", "a.parquet")
+    assert texts("a.parquet") == {"a5": "Apixaban 5 mg"}
+    assert "0 new, 0 changed, 1 dropped" in capsys.readouterr().out
+
+
+def test_stripping_templates_warns(folder, capsys):
+    add_notes(folder, "b.jsonl", ("d", 1, f"{COUGH}\nKeeps bees.", ""))
+    command("export", "result", "--strip-templates", "--min-patients", 4, "--to", "a.parquet")
+    assert (texts("a.parquet")["d1"], texts("a.parquet")["a1"]) == ("Keeps bees.", WALKS)
+    assert "do not read a chart" in capsys.readouterr().out

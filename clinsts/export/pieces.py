@@ -1,0 +1,87 @@
+"""Whole patients in memory: their notes in order, and each snippet linked to its source."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
+
+import pyarrow as pa
+
+from clinsts.export.selection import in_order, standing
+
+NOTE_COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id")
+SNIPPET_COLUMNS = (
+    *("note_id", "start", "end", "text", "section_path", "verdict", "score", "changes"),
+    *("parent_start", "source_note_id", "source_start"),
+)
+
+
+@dataclass(eq=False, slots=True)
+class Note:
+    place: int  # counts up through a patient's notes
+    id: str
+    patient_id: str
+    timestamp: datetime | None
+    type: str | None
+    author: str | None
+    encounter_id: str | None
+    pieces: list["Piece"] = field(default_factory=list, repr=False)
+
+
+@dataclass(eq=False, slots=True)
+class Piece:
+    note: Note
+    start: int
+    end: int
+    text: str
+    path: list[str] | None
+    verdict: str
+    score: float | None
+    changes: list[dict[str, str | None]] | None
+    parent: "Piece | None" = field(default=None, repr=False)
+    source: "Piece | None" = field(default=None, repr=False)
+    # The kept piece that this one repeats, through any number of others, or else itself.
+    first: "Piece" = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.first = self
+
+    @property
+    def is_header(self) -> bool:
+        return self.verdict == "header"
+
+    @property
+    def repeats(self) -> bool:
+        return self.source is not None and self.verdict in ("copied", "paraphrase")
+
+    def parents(self) -> Iterator["Piece"]:
+        piece = self
+        while piece.parent:
+            piece = piece.parent
+            yield piece
+
+
+def link_charts(notes: pa.Table, snippets: pa.Table) -> list[list[Note]]:
+    """Each patient's standing notes. Snippets of other notes are left out."""
+    rows = _rows(in_order(standing(notes)).select(NOTE_COLUMNS))
+    by_id = {row[0]: Note(place, *row) for place, row in enumerate(rows)}
+    pieces: dict[tuple[str, int], Piece] = {}
+    sources = {}
+    ordered = snippets.select(SNIPPET_COLUMNS).sort_by("start")
+    for note_id, *values, parent_start, source_id, source_start in _rows(ordered):
+        if note := by_id.get(note_id):
+            piece = Piece(note, *values)
+            piece.parent = pieces.get((note_id, parent_start))
+            pieces[note_id, piece.start] = piece
+            sources[piece] = source_id, source_start
+            note.pieces.append(piece)
+    for note in by_id.values():
+        for piece in note.pieces:
+            piece.source = pieces.get(sources[piece])
+            if piece.source and piece.repeats:
+                piece.first = piece.source.first
+    return [list(chart) for _, chart in groupby(by_id.values(), lambda note: note.patient_id)]
+
+
+def _rows(table: pa.Table) -> Iterator[tuple]:
+    return zip(*(column.to_pylist() for column in table.columns), strict=True)
