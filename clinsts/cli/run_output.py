@@ -65,6 +65,9 @@ def _notices(summary: "Summary", result: str) -> Iterator[str]:
         yield f"Rejected {_count(summary.rejects, 'row')}, listed in {result}/rejects:"
         reasons = list(summary.reject_reasons.items())[:5]
         yield from (f"  {count:,}: {reason}" for reason, count in reasons)
+    if summary.passed_over:
+        yield "Passed over:"
+        yield from (f"  {count:,}: {kind}" for kind, count in summary.passed_over.items())
     yield from (f"Waits for the next run: {message}" for message in summary.files_waiting)
     if summary.mesh_degraded:
         yield "E-utilities was unavailable, so some phrases had only the local MeSH index."

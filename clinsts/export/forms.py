@@ -14,6 +14,7 @@ from clinsts.export.hiding import SNIPPET_COLUMNS, TrimRules
 from clinsts.export.templates import find_templates
 from clinsts.export.trim import trim_notes
 from clinsts.export.writers import write_tables
+from clinsts.notes.order import in_order
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
@@ -23,7 +24,6 @@ from clinsts.report.selection import Selection
 T = TypeVar("T")
 
 _SELECTING = ["note_id", "timestamp", "status", "run_id"]
-_SNIPPET_ORDER = [(name, "ascending") for name in ("patient_id", "timestamp", "note_id", "start")]
 
 
 def export_notes(scan: Scan, uri: str, selection: Selection, rules: TrimRules) -> Counter[str]:
@@ -105,7 +105,7 @@ def _trim(
 def _snippets(result: Snapshot, bucket: Shard, selection: Selection) -> pa.Table:
     notes = result.read("notes", bucket, _SELECTING)
     snippets = selection.snippets(notes, result.read("snippets", bucket))
-    return snippets.drop_columns("bucket").sort_by(_SNIPPET_ORDER)
+    return in_order(snippets.drop_columns("bucket"), "start")
 
 
 def _note_nlp(

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.export.hiding import Piece, TrimRules, hide, hide_emptied_headers, link_pieces
+from clinsts.notes.order import in_order
 from clinsts.notes.schema import RETRACTED
-from clinsts.report.selection import Selection, in_order, standing
+from clinsts.report.selection import Selection, standing
 
 _COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id", "status")
 _SOURCES_NAMED = 2

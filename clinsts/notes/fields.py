@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from clinsts.notes.batch import PATH_NOTE_ID, PATH_ORDER, PATH_PATIENT, Batch, trimmed
 from clinsts.notes.columns import ERROR_COLUMN, key, keys_for
+from clinsts.notes.findings import Findings
 from clinsts.notes.markup import plain_texts
 from clinsts.notes.options import ReadOptions
 from clinsts.notes.schema import (
@@ -36,13 +37,19 @@ def time_strings(batch: Batch, options: ReadOptions) -> pa.Array:
     return pc.coalesce(*columns)
 
 
-def to_tables(batch: Batch, options: ReadOptions, times: TimeReader) -> tuple[pa.Table, pa.Table]:
+def to_tables(
+    batch: Batch, options: ReadOptions, times: TimeReader, findings: Findings
+) -> tuple[pa.Table, pa.Table]:
     fields = _fields(batch, options, times)
     reasons = _reasons(batch, fields, options)
     rejected = reasons.is_valid()
     notes = pa.table(fields)
     rejects = notes.drop_columns("text").append_column("reason", reasons).filter(rejected)
     if rejects.num_rows:
+        by_id = (pc.field("reason") == NO_PATIENT) & (pc.field("status") == RETRACTED)
+        for note_id in rejects.filter(by_id)["note_id"].to_pylist():
+            findings.set_status(note_id, RETRACTED)
+        rejects = rejects.filter(~by_id)
         notes = notes.filter(pc.invert(rejected))
     notes = notes.append_column("content_hash", _content_hashes(notes))
     return notes.select(NOTE_SCHEMA.names), _without_stray_text(rejects)

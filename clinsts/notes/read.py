@@ -8,6 +8,7 @@ import pyarrow as pa
 from clinsts.errors import ClinstsError
 from clinsts.notes.batch import Batch, batched
 from clinsts.notes.fields import NO_PATIENT, time_strings, to_tables
+from clinsts.notes.findings import Findings, StoredIds
 from clinsts.notes.formats import delimited, folder, json_records, parquet
 from clinsts.notes.lines import check_unsplit, join_lines
 from clinsts.notes.options import ReadOptions
@@ -17,7 +18,12 @@ from clinsts.notes.times import TimeReader
 _FILES_CHECKED = 50
 
 
-def read_source(source: Source, options: ReadOptions) -> Iterator[tuple[pa.Table, pa.Table]]:
+def read_source(
+    source: Source,
+    options: ReadOptions,
+    findings: Findings | None = None,
+    stored_ids: StoredIds | None = None,
+) -> Iterator[tuple[pa.Table, pa.Table]]:
     """Tables of NOTE_SCHEMA and REJECT_SCHEMA, a few thousand rows at a time."""
     times = _time_reader(source, options)
     if options.line_column and source.format != "folder":
@@ -25,7 +31,7 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[tuple[pa.Table
     else:
         batches = _batches(source, options)
     for batch in batches:
-        yield to_tables(batch, options, times)
+        yield to_tables(batch, options, times, findings or Findings())
 
 
 def check_source(source: Source, options: ReadOptions) -> None:
@@ -34,7 +40,7 @@ def check_source(source: Source, options: ReadOptions) -> None:
     batch = next(_batches(start, options), None)
     if batch is None:
         return
-    notes, rejects = to_tables(batch, options, _time_reader(source, options))
+    notes, rejects = to_tables(batch, options, _time_reader(source, options), Findings())
     if source.format == "folder" and not notes.num_rows:
         _check_folder(source, set(rejects["reason"].to_pylist()))
 

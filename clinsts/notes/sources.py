@@ -8,10 +8,12 @@ from itertools import takewhile
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.files import BUFFER_BYTES, open_bytes, suffix
+from clinsts.notes.findings import Findings
 from clinsts.notes.formats import delimited, json_records
-from clinsts.notes.formats.folder import DOCUMENT_SUFFIXES, NOTE_SUFFIXES, natural_key
+from clinsts.notes.formats.folder import DOCUMENT_SUFFIXES, NOTE_SUFFIXES
 from clinsts.notes.listing import File, list_files
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.order import natural_key
 
 _TABLE_FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "delimited"),
@@ -52,7 +54,9 @@ class NoNotes(ClinstsError):
     """A folder or glob with nothing to read, which for an inbox is no fault."""
 
 
-def find_sources(inputs: Sequence[str | os.PathLike[str]], options: ReadOptions) -> list[Source]:
+def find_sources(
+    inputs: Sequence[str | os.PathLike[str]], options: ReadOptions, findings: Findings | None = None
+) -> list[Source]:
     tables: dict[str, Source] = {}
     notes: dict[str, File] = {}
     for uri in (os.fspath(path) for path in inputs):

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.order import in_order
 from clinsts.pipeline.store import open_result
 from clinsts.pipeline.store.folder import Folder, is_any
 from clinsts.pipeline.store.schemas import SNIPPETS
@@ -84,7 +85,7 @@ def read_snippets(
         rows = snapshot.read("snippets", None, needed, where)
     else:
         rows = snapshot.read_patients("snippets", _many(patient_id), needed, where)
-    return rows.sort_by([(name, "ascending", "at_start") for name in order]).select(wanted)
+    return in_order(rows, "start").select(wanted)
 
 
 def _name(location: Location | None) -> str | None:

@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.files import IncompleteFile, locate
+from clinsts.notes.findings import Findings
 from clinsts.notes.options import ReadOptions
 from clinsts.notes.read import read_source
 from clinsts.notes.sources import Source, fingerprint
 from clinsts.pipeline.job import Job
 from clinsts.pipeline.rejects import Rejects
 from clinsts.pipeline.staging import Staging
+from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import buckets_of
 from clinsts.pipeline.store.folder import is_any, with_constant
 from clinsts.pipeline.tombstones import Tombstones, mentions, without_mentions
@@ -39,6 +41,7 @@ class Delivery:
     names_erased_patient: bool = False
     sample: list[str] = field(default_factory=list)
     seconds: float = 0
+    findings: Findings = field(default_factory=Findings)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Reader:
     # The hash of each file that the result has read, and of the options that it was read with.
     known: Mapping[str, set[str]]
     tombstones: Tombstones
+    stored: Snapshot
 
     def read(self, numbered: tuple[int, Source]) -> Delivery:
         started, (arrival, source), result = time.perf_counter(), numbered, self.job.result
@@ -78,7 +82,8 @@ class Reader:
             "replay": delivery.file_hash in self.known,
         }
         chunk: list[pa.Table] = []
-        for notes, rejects in read_source(delivery.source, self.job.read_options):
+        options, findings = self.job.read_options, delivery.findings
+        for notes, rejects in read_source(delivery.source, options, findings, self._stored_ids):
             delivery.notes += notes.num_rows
             notes, rejects = self._without_erased(delivery, notes, rejects)
             delivery.rejects.add(rejects)
@@ -91,6 +96,12 @@ class Reader:
                 chunk = []
         if chunk:
             delivery.staging.write(pa.concat_tables(chunk))
+        if constants["replay"]:
+            findings.statuses.clear()
+
+    def _stored_ids(self, patients: Collection[str]) -> list[tuple[str, str]]:
+        rows = self.stored.read_patients("notes", list(patients), ["patient_id", "note_id"])
+        return [(row["patient_id"], row["note_id"]) for row in rows.to_pylist()]
 
     def _without_erased(
         self, delivery: Delivery, notes: pa.Table, rejects: pa.Table

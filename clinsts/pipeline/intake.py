@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.files import IncompleteFile
+from clinsts.notes.findings import Findings
 from clinsts.notes.read import check_source
 from clinsts.notes.sources import NoNotes, Source, find_sources
 from clinsts.pipeline.delivery import Delivery, Reader, draw_sample, options_hash, stamp
@@ -15,6 +16,7 @@ from clinsts.pipeline.progress import Progress
 from clinsts.pipeline.rejects import Rejects
 from clinsts.pipeline.runner import Runner
 from clinsts.pipeline.staging import Staging
+from clinsts.pipeline.status_changes import stage_status_changes
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.schemas import FILES
 from clinsts.pipeline.store.writer import Writer
@@ -30,11 +32,13 @@ class Intake:
         self.job, self.summary, self.tally = job, summary, tally
         self.sources: list[Source] = []
         self.rejects = Rejects(job.result, summary.run_id)
+        self._findings = Findings()
         self._rows = 0
         self._ledger: list[dict[str, object]] = []
 
     def find(self, stored: Snapshot) -> None:
         """List and check the input without Ray, so that a wrong path or column fails at once."""
+        self._findings = Findings()
         sources = self._list()
         if self.job.unattended:
             seen = set(stored.read("files", columns=["stamp"])["stamp"].to_pylist())
@@ -50,6 +54,7 @@ class Intake:
             staging.extend(delivery.staging)
             sample += delivery.sample
         self.check_reject_rate()
+        stage_status_changes(runner, staging, stored, self._findings)
         patients = draw_sample(sample, job.sample_patients) if job.sample_patients else None
         return staging.regrouped(runner, patients)
 
@@ -68,10 +73,11 @@ class Intake:
         writer.apply(edit)
         self.summary.rejects = self.rejects.count
         self.summary.reject_reasons = dict(self.rejects.reasons.most_common(20))
+        self.summary.passed_over = dict(self._findings.passed_over.most_common())
 
     def _list(self) -> list[Source]:
         try:
-            return find_sources(self.job.inputs, self.job.read_options)
+            return find_sources(self.job.inputs, self.job.read_options, self._findings)
         except NoNotes:
             if self.job.unattended:
                 return []
@@ -95,7 +101,7 @@ class Intake:
         known = defaultdict(set)
         for row in stored.read("files", columns=["file_hash", "options_hash"]).to_pylist():
             known[row["file_hash"]].add(row["options_hash"])
-        reader = Reader(self.job, self.summary.run_id, dict(known), Tombstones.of(stored))
+        reader = Reader(self.job, self.summary.run_id, dict(known), Tombstones.of(stored), stored)
         # Only an inbox has an order. The files of one `dedup` are parts of one delivery.
         numbered = [(n if self.job.unattended else 0, s) for n, s in enumerate(self.sources)]
         progress, deliveries = Progress("read", len(numbered), "files"), []
@@ -138,6 +144,7 @@ class Intake:
         self.summary.notes_erased += delivery.erased_notes
         self._rows += delivery.notes + rejects.count
         self.rejects.extend(rejects)
+        self._findings.extend(delivery.findings)
         uri = None if delivery.names_erased_patient else source.uri
         counts = {"uri": uri, "notes": delivery.notes, "rejects": rejects.count}
         self._ledger.append(self._ledger_row(delivery) | counts)

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.notes.order import Position
 from clinsts.notes.schema import RETRACTED
 from clinsts.pipeline.staging import STAGED_SCHEMA
 from clinsts.pipeline.store.buckets import bucket_of
@@ -106,14 +108,31 @@ def _split_settled(
     sources = [claim for claim in standing if claim.status != RETRACTED]
     if scope == "note":
         return [], [claim for claim in sources if not claim.is_stored]
-    first = {
-        c.patient_id: c.position for c in sorted(changed, key=attrgetter("position"), reverse=True)
-    }
+    first = _first_changes(sources, changed)
     touched = [claim for claim in sources if claim.patient_id in first]
     unsettled = [claim for claim in touched if claim.position >= first[claim.patient_id]]
     busy = {claim.patient_id for claim in unsettled}
     settled = [c for c in touched if c.patient_id in busy and c.position < first[c.patient_id]]
     return settled, unsettled
+
+
+def _first_changes(sources: list[Claim], changed: list[Claim]) -> dict[str, Position]:
+    """Where each patient is decided again from.
+
+    Earlier releases ordered equal times by id as text, so a stored note 9 may repeat note 10.
+    Where that order differs, a change reopens all the notes of its time.
+    """
+    first = {c.patient_id: c for c in sorted(changed, key=attrgetter("position"), reverse=True)}
+    ties: dict[str, list[Claim]] = {patient: [] for patient in first}
+    for claim in (*sources, *changed):
+        change = first.get(claim.patient_id)
+        if change and (claim.timestamp, claim.sequence) == (change.timestamp, change.sequence):
+            ties[claim.patient_id].append(claim)
+    for patient, claims in ties.items():
+        claims.sort(key=attrgetter("position"))
+        if any(earlier.note_id > later.note_id for earlier, later in pairwise(claims)):
+            first[patient] = claims[0]
+    return {patient: claim.position for patient, claim in first.items()}
 
 
 def _take(rows: pa.Table, claims: Iterable[Claim]) -> pa.Table:

@@ -76,6 +76,8 @@ class Summary:
     result_notes: int = 0
     result_snippets: int = 0
     result_snippets_from_older_engine: int = 0
+    # Files and records that are not notes, by kind.
+    passed_over: dict[str, int] = field(default_factory=dict)
 
     def take_counts(self, tally: Tally) -> None:
         self.notes_stored, self.notes_blank = tally.notes["stored"], tally.notes["blank"]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.notes.ids import earlier_spellings
 from clinsts.pipeline.store import Snapshot
 
 
@@ -27,7 +28,11 @@ class Tombstones:
 
     def among(self, patient_ids: pa.ChunkedArray) -> list[str]:
         distinct = pc.unique(patient_ids).drop_null().to_pylist() if self.hashes else []
-        return [patient for patient in distinct if self.hash(patient) in self.hashes]
+        return [patient for patient in distinct if self._holds(patient)]
+
+    def _holds(self, patient_id: str) -> bool:
+        spellings = (patient_id, *earlier_spellings(patient_id))
+        return not self.hashes.isdisjoint(map(self.hash, spellings))
 
 
 def mentions(text: str | None, patient_id: str) -> bool:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.notes.schema import RETRACTED
+from clinsts.notes.order import Position, position
+from clinsts.notes.schema import CURRENT, RETRACTED, SUPERSEDED
 from clinsts.pipeline.store.folder import with_constant
 
 CONFLICT = "another row has this note_id and different content, and no higher version"
 STORED = -1
+_WITHDRAWAL = (CURRENT, SUPERSEDED, RETRACTED).index
 
 
 class Claim(NamedTuple):
@@ -35,9 +37,9 @@ class Claim(NamedTuple):
         return self.arrival == STORED
 
     @property
-    def position(self) -> tuple[bool, int, str, str]:
+    def position(self) -> Position:
         """Where the note comes in its patient's record."""
-        return self.timestamp is not None, self.timestamp or 0, self.sequence or "", self.note_id
+        return position(self.timestamp, self.sequence, self.note_id)
 
 
 CLAIM_COLUMNS = list(Claim._fields[1:])
@@ -75,8 +77,13 @@ def choose(claims: Sequence[Claim]) -> tuple[Claim, list[Claim]]:
         for claim in new
         if claim.content_hash != best.content_hash and not _is_older(claim, best)
     ]
-    unchanged = stored is not None and stored.content_hash == best.content_hash
-    return stored if stored and unchanged else best, conflicts
+    return stored if stored and _adds_nothing(best, stored) else best, conflicts
+
+
+def _adds_nothing(claim: Claim, stored: Claim) -> bool:
+    """A note withdrawn by its id alone keeps its hash: sending it again does not restore it."""
+    withdraws = _WITHDRAWAL(claim.status) > _WITHDRAWAL(stored.status)
+    return claim.content_hash == stored.content_hash and not withdraws
 
 
 def _may_replace(claim: Claim, stored: Claim | None) -> bool:
@@ -96,7 +103,7 @@ def _preference(claim: Claim) -> tuple[object, ...]:
         (claim.version is not None, claim.version or 0),
         not claim.replay,
         claim.arrival,
-        claim.status == RETRACTED,
+        _WITHDRAWAL(claim.status),
         claim.content_hash,
         (claim.file_hash, -claim.source_row),
     )

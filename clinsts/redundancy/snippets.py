@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.notes.order import in_order
 from clinsts.redundancy.policy import Policy
 from clinsts.redundancy.schema import SNIPPET_SCHEMA
 from clinsts.text.split import split
-
-_ORDER = ("patient_id", "timestamp", "sequence", "note_id")
 
 
 def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
@@ -56,8 +55,7 @@ def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
 def _in_order(notes: pa.Table) -> pa.Table:
     if "status" in notes.column_names:
         notes = notes.filter(pc.fill_null(pc.not_equal(notes["status"], "retracted"), True))
-    keys = [(name, "ascending", "at_start") for name in _ORDER if name in notes.column_names]
-    return notes.take(pc.sort_indices(notes, keys))
+    return in_order(notes)
 
 
 def _hashes(texts: list[str]) -> pa.Array:

@@ -6,8 +6,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.notes.order import in_order
 from clinsts.ontology.reading import model_text
-from clinsts.report.selection import in_order
 from clinsts.text.knowledge import word_list
 
 # Of the new snippet's words. With fewer in common, a missed paraphrase is too rare to look for.

@@ -68,9 +68,3 @@ def among(values: pa.ChunkedArray, wanted: frozenset[str]) -> pa.ChunkedArray:
 
 def standing(notes: pa.Table) -> pa.Table:
     return notes.filter(pc.field("status") != RETRACTED)
-
-
-def in_order(notes: pa.Table) -> pa.Table:
-    """By patient, and then in the order that decides verdicts."""
-    keys = ("patient_id", "timestamp", "sequence", "note_id")
-    return notes.sort_by([(name, "ascending", "at_start") for name in keys])

@@ -11,6 +11,7 @@ from clinsts.notes.formats import json_records
 from clinsts.notes.listing import File
 from clinsts.notes.markup import html_to_text
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.order import natural_key
 from clinsts.notes.schema import MAX_NOTE_CHARS
 
 NOTE_SUFFIXES = (".txt", ".json", ".html", ".htm", ".rtf")
@@ -21,11 +22,6 @@ NO_TEXT = "no text field (set --text-column)"
 _GROUPING = {"notes", "clinicalnotes", "documents", "records", "patients", "data", "export"}
 # Markup may be many times the length of the text that it holds.
 _MOST_CHARS_READ = 16 * MAX_NOTE_CHARS
-
-
-def natural_key(name: str) -> str:
-    """Sorts note2 before note10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
 def read_rows(files: Iterable[File], options: ReadOptions) -> Iterator[Row]:

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.export.sources import with_source_text
+from clinsts.notes.order import in_order
 from clinsts.report.page.differences import differences
-from clinsts.report.selection import in_order, standing
+from clinsts.report.selection import standing
 
 MOST_NOTES = 100
 MOST_CHARACTERS = 250_000
