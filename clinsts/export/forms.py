@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 from clinsts.errors import ClinstsError
 from clinsts.export import omop, review
 from clinsts.export.hiding import SNIPPET_COLUMNS, TrimRules
+from clinsts.export.nearest import nearest_earlier
+from clinsts.export.selection import Selection
 from clinsts.export.templates import find_templates
 from clinsts.export.trim import trim_notes
 from clinsts.export.writers import write_tables
@@ -18,8 +20,6 @@ from clinsts.notes.order import in_order
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
-from clinsts.report.nearest import nearest_earlier
-from clinsts.report.selection import Selection
 
 T = TypeVar("T")
 
