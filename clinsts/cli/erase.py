@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from clinsts.pipeline.erase import erase
     from clinsts.pipeline.store.folder import Folder
+    from clinsts.pipeline.update.erase import erase
 
     folder = Folder.at(args.result)
     summary = erase(folder, args.patient)

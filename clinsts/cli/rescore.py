@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from clinsts.pipeline.job import Job
+    from clinsts.pipeline.request import Job
     from clinsts.pipeline.settings import Settings
     from clinsts.pipeline.store import open_result
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from clinsts.cli.read_flags import add_read_flags, read_options
 
 if TYPE_CHECKING:
-    from clinsts.pipeline.job import Job
+    from clinsts.pipeline.request import Job
 
 
 def add_setting_flags(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def add_job_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def job_of(args: argparse.Namespace, inputs: list[str], sample: int | None = None) -> "Job":
-    from clinsts.pipeline.job import Job
+    from clinsts.pipeline.request import Job
     from clinsts.pipeline.settings import Settings
     from clinsts.pipeline.store.folder import Folder
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from clinsts.pipeline.job import Job
+    from clinsts.pipeline.request import Job
     from clinsts.pipeline.summary import Summary
 
 
 def run_and_report(job: "Job") -> int:
+    from clinsts.pipeline.executor.progress import logger
     from clinsts.pipeline.launch import launch
-    from clinsts.pipeline.progress import logger
 
     handler = logging.StreamHandler()
     logger.addHandler(handler)

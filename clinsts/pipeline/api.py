@@ -38,8 +38,8 @@ def dedup(
     Each keyword is the flag of `clinsts dedup` with that name, such as `text_column`, `timezone`
     or `keep_columns`. A Ray that is already initialised is used, and left running.
     """
-    from clinsts.pipeline.job import Job
     from clinsts.pipeline.launch import launch
+    from clinsts.pipeline.request import Job
     from clinsts.pipeline.settings import Settings
 
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs

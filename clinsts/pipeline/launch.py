@@ -1,8 +1,8 @@
 """Run a job on Ray."""
 
 from clinsts.errors import ClinstsError
-from clinsts.pipeline.job import Job
-from clinsts.pipeline.ray_runner import joins_cluster, open_runner
+from clinsts.pipeline.executor.on_ray import joins_cluster, open_runner
+from clinsts.pipeline.request import Job
 from clinsts.pipeline.run import run_job
 from clinsts.pipeline.summary import Summary
 from clinsts.scoring.devices import require_gpu

@@ -2,21 +2,21 @@
 
 from dataclasses import asdict
 
-from clinsts.pipeline.delivery import options_hash, short_hash, stamp
-from clinsts.pipeline.intake import Intake
-from clinsts.pipeline.job import Job
-from clinsts.pipeline.ledger import RunRecord
-from clinsts.pipeline.moves import find_moves
-from clinsts.pipeline.progress import Pace, Progress, logger
-from clinsts.pipeline.reshard import fit_shards
-from clinsts.pipeline.runner import Runner
+from clinsts.pipeline.executor.base import Runner
+from clinsts.pipeline.executor.progress import Pace, Progress, logger
+from clinsts.pipeline.ingest.delivery import options_hash, short_hash, stamp
+from clinsts.pipeline.ingest.intake import Intake
+from clinsts.pipeline.request import Job
 from clinsts.pipeline.settings import EUTILS, Settings, pin
 from clinsts.pipeline.steps import Flow
 from clinsts.pipeline.store import Snapshot
+from clinsts.pipeline.store.ledger import RunRecord
 from clinsts.pipeline.store.manifest import is_result
 from clinsts.pipeline.store.writer import Writer, writing
 from clinsts.pipeline.summary import Summary, Tally
-from clinsts.pipeline.work import ShardWork, pieces, shards_to_rescore, shards_to_update
+from clinsts.pipeline.update.moves import find_moves
+from clinsts.pipeline.update.reshard import fit_shards
+from clinsts.pipeline.update.work import ShardWork, pieces, shards_to_rescore, shards_to_update
 from clinsts.redundancy.stages import ENGINE_VERSION
 from clinsts.scoring.devices import resolve_device
 
@@ -126,7 +126,7 @@ class Run:
         threads = self.runner.threads_for(tasks) if device == "cpu" else 1
         if settings.mesh != EUTILS:
             return Flow(settings, rescore, device, threads)
-        from clinsts.pipeline.eutils_access import EutilsAccess
+        from clinsts.pipeline.executor.eutils_access import EutilsAccess
 
         return Flow(settings, rescore, device, threads, EutilsAccess(self.runner.eutils_limiter()))
 

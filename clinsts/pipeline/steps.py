@@ -11,16 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.ontology.mesh import load_mesh
-from clinsts.pipeline.reconcile import reconcile, reopen
-from clinsts.pipeline.runner import Step
+from clinsts.pipeline.executor.base import Step
 from clinsts.pipeline.settings import Settings
 from clinsts.pipeline.store.buckets import buckets_of
 from clinsts.pipeline.store.folder import with_constant
-from clinsts.pipeline.work import Work
+from clinsts.pipeline.update.reconcile import reconcile, reopen
+from clinsts.pipeline.update.work import Work
 from clinsts.redundancy import stages
 
 if TYPE_CHECKING:
-    from clinsts.pipeline.eutils_access import EutilsAccess
+    from clinsts.pipeline.executor.eutils_access import EutilsAccess
     from clinsts.scoring.base import Models
 
 
@@ -64,7 +64,7 @@ class Flow:
         mesh = load_mesh(self.settings.mesh_path)
         if self.eutils is None:
             return self._advance(work, "mesh", lambda table: stages.add_concepts(table, mesh))
-        from clinsts.pipeline.eutils_access import resolver_for
+        from clinsts.pipeline.executor.eutils_access import resolver_for
 
         resolver = resolver_for(self.eutils)
         self._advance(work, "mesh", lambda t: stages.add_concepts(t, mesh, resolver.resolve))

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import clinsts
 from clinsts.cli.main import main
-from clinsts.pipeline.runner import Step
+from clinsts.pipeline.executor.base import Step
 
 
 class InProcessRunner:

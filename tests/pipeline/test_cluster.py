@@ -30,8 +30,8 @@ cluster.shutdown()
 
 GPU_STEP_BETWEEN_CPU_STEPS = """
 import ray
-from clinsts.pipeline.ray_runner import open_runner
-from clinsts.pipeline.runner import Step
+from clinsts.pipeline.executor.on_ray import open_runner
+from clinsts.pipeline.executor.base import Step
 
 def gpus(seen):
     return [*seen, len(ray.get_gpu_ids())]

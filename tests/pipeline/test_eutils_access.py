@@ -10,7 +10,7 @@ def server(ray_cluster, monkeypatch, tmp_path):
     with EutilsServer(faults=["429", None, "500", "search error"]) as server:
         monkeypatch.setenv("CLINSTS_EUTILS_URL", server.url)
         monkeypatch.delenv("NCBI_API_KEY", raising=False)
-        monkeypatch.setattr("clinsts.pipeline.eutils_access.cache_home", lambda: tmp_path)
+        monkeypatch.setattr("clinsts.pipeline.executor.eutils_access.cache_home", lambda: tmp_path)
         yield server
 
 

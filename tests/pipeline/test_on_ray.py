@@ -10,8 +10,8 @@ import pytest
 
 import clinsts
 from clinsts.cli.main import main
-from clinsts.pipeline.ray_runner import RayRunner, open_runner
-from clinsts.pipeline.runner import Step
+from clinsts.pipeline.executor.base import Step
+from clinsts.pipeline.executor.on_ray import RayRunner, open_runner
 from tests.pipeline import in_process
 from tests.pipeline.archives import decisions, note, save, summary_file, ward
 

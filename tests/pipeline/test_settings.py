@@ -31,7 +31,7 @@ def test_rescore_keeps_the_settings_that_it_is_not_given(deliver, result):
 
 def test_an_upgrade_goes_on_and_counts_the_older_rows(deliver, result, monkeypatch):
     deliver(ward(3))
-    for module in ("redundancy.stages", "pipeline.ledger"):
+    for module in ("redundancy.stages", "pipeline.store.ledger"):
         monkeypatch.setattr(f"clinsts.{module}.ENGINE_VERSION", ENGINE_VERSION + 1)
     assert deliver([note("late", "p0", day=3)]).result_snippets_from_older_engine == 12
     engines = {run["run_id"]: run["engine_version"] for run in open_result(result).runs}

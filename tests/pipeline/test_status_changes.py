@@ -1,4 +1,4 @@
-from clinsts.pipeline.status_changes import UNKNOWN_NOTE
+from clinsts.pipeline.ingest.status_changes import UNKNOWN_NOTE
 from tests.pipeline.archives import note, stored, verdicts
 from tests.pipeline.in_process import command
 

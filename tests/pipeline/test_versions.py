@@ -1,7 +1,7 @@
 import pytest
 
 from clinsts import ClinstsError, read_snippets
-from clinsts.pipeline.versions import CONFLICT
+from clinsts.pipeline.update.versions import CONFLICT
 from tests.pipeline.archives import FIRST, SECOND, decisions, note, save, stored, verdicts, ward
 from tests.pipeline.in_process import dedup
 
@@ -85,7 +85,7 @@ def test_blank_notes_are_counted_and_have_no_snippets(deliver, result):
 
 
 def test_a_patient_over_the_limit_is_set_aside(deliver, result, monkeypatch):
-    monkeypatch.setattr("clinsts.pipeline.reconcile.MAX_NOTES_PER_PATIENT", 3)
+    monkeypatch.setattr("clinsts.pipeline.update.reconcile.MAX_NOTES_PER_PATIENT", 3)
     summary = deliver([*ward(2), *(note(f"x{day}", "unknown", day) for day in range(1, 5))])
     assert (summary.result_notes, summary.rejects) == (4, 4)
     assert "check the patient column" in next(iter(summary.reject_reasons))

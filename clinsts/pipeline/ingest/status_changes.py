@@ -6,11 +6,11 @@ from functools import partial
 import pyarrow as pa
 
 from clinsts.notes.findings import Findings
-from clinsts.pipeline.runner import Runner
-from clinsts.pipeline.staging import STAGED_SCHEMA, Staging
+from clinsts.pipeline.executor.base import Runner
+from clinsts.pipeline.ingest.staging import STAGED_SCHEMA, Staging
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.folder import is_any
-from clinsts.pipeline.versions import as_staged, by_note, choose, claims_of
+from clinsts.pipeline.update.versions import as_staged, by_note, choose, claims_of
 
 UNKNOWN_NOTE = "retractions and replacements of notes that the result does not hold"
 _IDS_IN_A_TASK = 20_000

@@ -10,18 +10,18 @@ from clinsts.notes.files import IncompleteFile
 from clinsts.notes.findings import Findings
 from clinsts.notes.read import check_source
 from clinsts.notes.sources import NoNotes, Source, find_sources
-from clinsts.pipeline.delivery import Delivery, Reader, draw_sample, options_hash, stamp
-from clinsts.pipeline.job import Job
-from clinsts.pipeline.progress import Progress
-from clinsts.pipeline.rejects import Rejects
-from clinsts.pipeline.runner import Runner
-from clinsts.pipeline.staging import Staging
-from clinsts.pipeline.status_changes import stage_status_changes
+from clinsts.pipeline.executor.base import Runner
+from clinsts.pipeline.executor.progress import Progress
+from clinsts.pipeline.ingest.delivery import Delivery, Reader, draw_sample, options_hash, stamp
+from clinsts.pipeline.ingest.rejects import Rejects
+from clinsts.pipeline.ingest.staging import Staging
+from clinsts.pipeline.ingest.status_changes import stage_status_changes
+from clinsts.pipeline.request import Job
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.schemas import FILES
+from clinsts.pipeline.store.tombstones import Tombstones
 from clinsts.pipeline.store.writer import Writer
 from clinsts.pipeline.summary import Summary, Tally
-from clinsts.pipeline.tombstones import Tombstones
 
 # Any others are checked as the workers read them.
 _FILES_CHECKED_FIRST = 100

@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
-from clinsts.pipeline.ledger import RunRecord
 from clinsts.pipeline.store import open_result
 from clinsts.pipeline.store.buckets import bucket_of
 from clinsts.pipeline.store.folder import Folder, is_any
+from clinsts.pipeline.store.ledger import RunRecord
 from clinsts.pipeline.store.schemas import ERASED, RUNS
+from clinsts.pipeline.store.tombstones import Tombstones, mentions, without_mentions
 from clinsts.pipeline.store.writer import Writer, writing
 from clinsts.pipeline.summary import Summary
-from clinsts.pipeline.tombstones import Tombstones, mentions, without_mentions
 
 _FILE_NAME_COLUMNS = {"notes": "source_file", "rejects": "source_file", "files": "uri"}
 

@@ -6,13 +6,13 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.pipeline.rejects import Rejects
-from clinsts.pipeline.runner import Runner
-from clinsts.pipeline.staging import Staging
+from clinsts.pipeline.executor.base import Runner
+from clinsts.pipeline.ingest.rejects import Rejects
+from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import EVERY_BUCKET, Shard, all_shards, buckets_of, power_of_two
 from clinsts.pipeline.store.schemas import NOTES
-from clinsts.pipeline.versions import (
+from clinsts.pipeline.update.versions import (
     CLAIM_COLUMNS,
     CONFLICT,
     as_staged,

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from clinsts.pipeline.runner import Runner
+from clinsts.pipeline.executor.base import Runner
 from clinsts.pipeline.store.buckets import BUCKETS, Shard, shard_count
 from clinsts.pipeline.store.edit import Edit
 from clinsts.pipeline.store.folder import DataFile, Folder

@@ -15,13 +15,13 @@ from clinsts.notes.findings import Findings
 from clinsts.notes.options import ReadOptions
 from clinsts.notes.read import read_source
 from clinsts.notes.sources import Source, fingerprint
-from clinsts.pipeline.job import Job
-from clinsts.pipeline.rejects import Rejects
-from clinsts.pipeline.staging import Staging
+from clinsts.pipeline.ingest.rejects import Rejects
+from clinsts.pipeline.ingest.staging import Staging
+from clinsts.pipeline.request import Job
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import buckets_of
 from clinsts.pipeline.store.folder import is_any, with_constant
-from clinsts.pipeline.tombstones import Tombstones, mentions, without_mentions
+from clinsts.pipeline.store.tombstones import Tombstones, mentions, without_mentions
 
 _CHUNK_BYTES = 16 << 20
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 from clinsts.errors import ClinstsError
 
 if TYPE_CHECKING:
-    from clinsts.pipeline.eutils_access import Limiter
+    from clinsts.pipeline.executor.eutils_access import Limiter
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from clinsts.pipeline.runner import Runner
+from clinsts.pipeline.executor.base import Runner
 from clinsts.pipeline.store.buckets import EVERY_BUCKET, Shard, all_shards, power_of_two
 from clinsts.pipeline.store.folder import STAGING, DataFile, Folder, is_any
 from clinsts.pipeline.store.schemas import NOTES

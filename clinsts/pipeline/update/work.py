@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from clinsts.pipeline.moves import Eviction
-from clinsts.pipeline.rejects import Rejects
-from clinsts.pipeline.staging import Staging
+from clinsts.pipeline.ingest.rejects import Rejects
+from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import BUCKETS, Shard, all_shards, bucket_of
 from clinsts.pipeline.store.edit import Edit
 from clinsts.pipeline.store.folder import DataFile
 from clinsts.pipeline.summary import Tally
+from clinsts.pipeline.update.moves import Eviction
 
 # A worker takes seconds to start and load the models, which fewer notes would not repay.
 _NEW_NOTES_IN_A_PIECE = (64, 256)

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from clinsts.notes.order import Position
 from clinsts.notes.schema import RETRACTED
-from clinsts.pipeline.staging import STAGED_SCHEMA
+from clinsts.pipeline.ingest.staging import STAGED_SCHEMA
 from clinsts.pipeline.store.buckets import bucket_of
 from clinsts.pipeline.store.folder import is_any, with_constant
-from clinsts.pipeline.versions import CONFLICT, Claim, as_staged, by_note, choose, claims_of
-from clinsts.pipeline.work import ShardWork, Work
+from clinsts.pipeline.update.versions import CONFLICT, Claim, as_staged, by_note, choose, claims_of
+from clinsts.pipeline.update.work import ShardWork, Work
 
 MAX_NOTES_PER_PATIENT = 20_000
 TOO_MANY_NOTES = f"the patient has over {MAX_NOTES_PER_PATIENT:,} notes: check the patient column"

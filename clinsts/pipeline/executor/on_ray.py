@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from clinsts.errors import ClinstsError
-from clinsts.pipeline.runner import Failure, Step
+from clinsts.pipeline.executor.base import Failure, Step
 from clinsts.ray_session import cluster_address, ray_session
 
 if TYPE_CHECKING:
-    from clinsts.pipeline.eutils_access import Limiter
+    from clinsts.pipeline.executor.eutils_access import Limiter
 
 _WORKER_BYTES = 1 << 30
 _MOST_THREADS = 8
@@ -68,7 +68,7 @@ class RayRunner:
         return bool(self._ray.get(probe.remote()))
 
     def eutils_limiter(self) -> "Limiter":
-        from clinsts.pipeline.eutils_access import ClusterLimiter
+        from clinsts.pipeline.executor.eutils_access import ClusterLimiter
 
         return ClusterLimiter(self._ray)
 

@@ -1,0 +1,1 @@
+"""Where steps run: in this process, or as Ray Data operators."""
