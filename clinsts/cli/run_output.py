@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from clinsts.pipeline.job import Job
+    from clinsts.pipeline.request import Job
     from clinsts.pipeline.summary import Summary
 
 
 def run_and_report(job: "Job") -> int:
+    from clinsts.pipeline.executor.progress import logger
     from clinsts.pipeline.launch import launch
-    from clinsts.pipeline.progress import logger
 
     handler = logging.StreamHandler()
     logger.addHandler(handler)
@@ -65,6 +65,9 @@ def _notices(summary: "Summary", result: str) -> Iterator[str]:
         yield f"Rejected {_count(summary.rejects, 'row')}, listed in {result}/rejects:"
         reasons = list(summary.reject_reasons.items())[:5]
         yield from (f"  {count:,}: {reason}" for reason, count in reasons)
+    if summary.passed_over:
+        yield "Passed over:"
+        yield from (f"  {count:,}: {kind}" for kind, count in summary.passed_over.items())
     yield from (f"Waits for the next run: {message}" for message in summary.files_waiting)
     if summary.mesh_degraded:
         yield "E-utilities was unavailable, so some phrases had only the local MeSH index."

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.export.selection import in_order
+from clinsts.notes.order import in_order
 from clinsts.ontology.reading import model_text
 from clinsts.text.knowledge import word_list
 

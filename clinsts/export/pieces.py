@@ -7,7 +7,8 @@ from itertools import groupby
 
 import pyarrow as pa
 
-from clinsts.export.selection import in_order, standing
+from clinsts.export.selection import standing
+from clinsts.notes.order import in_order
 
 NOTE_COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id")
 SNIPPET_COLUMNS = (

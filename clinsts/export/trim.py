@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from clinsts.export.hiding import Hiding, TrimRules
 from clinsts.export.markers import marker
 from clinsts.export.pieces import Note, Piece, link_charts
-from clinsts.export.selection import Selection, in_order
+from clinsts.export.selection import Selection
+from clinsts.notes.order import in_order
 from clinsts.notes.schema import RETRACTED
 
 _COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id", "status")

@@ -10,8 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.export.selection import in_order, standing
+from clinsts.export.selection import standing
 from clinsts.export.sources import with_source_text
+from clinsts.notes.order import in_order
 from clinsts.report.page.differences import differences
 
 MOST_NOTES = 100
