@@ -48,8 +48,8 @@ def _chart_rows(chart: list[Note]) -> Iterator[dict[str, Any]]:
 
 
 def _written_row(piece: Piece) -> dict[str, Any]:
-    row = {"kind": piece.verdict, "section_path": piece.path, "changes": piece.changes}
-    row |= {"start": piece.start, "end": piece.end, "text": piece.text}
+    row: dict[str, Any] = {"kind": piece.verdict, "section_path": piece.path}
+    row |= {"start": piece.start, "end": piece.end, "text": piece.text, "changes": piece.changes}
     return row | (_source(piece.source, piece.source) if piece.source else {})
 
 
