@@ -17,7 +17,7 @@ from sentence_transformers import CrossEncoder
 from clinsts.scoring.base import TextPair, canonical_order
 from clinsts.scoring.head import Head, entailment_probability
 from clinsts.scoring.hub import model_folder
-from clinsts.scoring.load import DEFAULT_MODELS, load_models
+from clinsts.scoring.load import BACKBONES, load_models
 from clinsts.scoring.pairs import read_pairs
 from clinsts.scoring.transformer import as_models_read
 
@@ -46,7 +46,7 @@ def timed(run: Callable, pairs: list[TextPair], device: str) -> tuple[np.ndarray
 
 def compare(role: str, ours: object, pairs: list[TextPair], device: str) -> None:
     plain = CrossEncoder(
-        str(model_folder(DEFAULT_MODELS[role])), device=device, activation_fn=torch.nn.Identity()
+        str(model_folder(BACKBONES[role])), device=device, activation_fn=torch.nn.Identity()
     )
     expected, plain_rate = timed(plain.predict, pairs, device)
     logits, rate = timed(lambda batch: ours.backend.logits(batch).values, pairs, device)

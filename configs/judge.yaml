@@ -23,3 +23,8 @@ clinical:
   data: ${DATA}/clinical_pairs/train.csv
   shares: {contrasts: 0.85, updates: 0.9}
   learning_rate: 1.0e-4
+retrieval:
+  contrasts: training_data/contrast_sets/*.tsv
+  updates: training_data/updates/*.tsv
+  charts: training_data/charts/*.txt
+occasions: training_data/occasions.tsv

@@ -90,9 +90,9 @@ def _absolute(name: str | None) -> str | None:
 
 
 def _model_id(versions: Mapping[str, str]) -> str | None:
-    from clinsts.scoring.load import DEFAULT_MODELS
+    from clinsts.scoring.load import BACKBONES
 
-    keys = [key for role in DEFAULT_MODELS for key in (role, f"{role}_threshold")]
-    defaults = tuple(f"{name}@" for name in DEFAULT_MODELS.values())
+    keys = [key for role in BACKBONES for key in (role, f"{role}_threshold")]
+    defaults = tuple(f"{name}@" for name in BACKBONES.values())
     own = [f"{k}={versions[k]}" for k in keys if k in versions]
     return " ".join(part for part in own if not part.partition("=")[2].startswith(defaults)) or None

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from clinsts.errors import ClinstsError
 from clinsts.redundancy.policy import Policy
-from clinsts.redundancy.schema import CHANGED, COPIED, HEADER, NEW, PARAPHRASE
+from clinsts.redundancy.schema import CHANGED, COPIED, HEADER, NEW, PARAPHRASE, Change
 from clinsts.redundancy.stages import decide_notes
-from clinsts.scoring.base import MAX_SCORE, Models
-from clinsts.scoring.load import load_models
-from clinsts.text.change import Change
+from clinsts.scoring.base import MAX_SCORE
+from clinsts.scoring.load import Models, load_models
+from clinsts.text.site import read_site
 
 _Row = dict[str, Any]
 
@@ -28,17 +28,20 @@ class Comparison:
     score: float
     changes: tuple[Change, ...]
     reasons: tuple[str, ...]
+    confidence: float | None = None
 
 
 def compare(
-    earlier: str, later: str, model: str | Path | None = None, threshold: float | None = None
+    earlier: str, later: str, model: str | Path | None = None, threshold: float | None = None,
+    site: str | Path | None = None,
 ) -> Comparison:
     """Decide whether `later` repeats or changes `earlier`, as if both were written on one day."""
     if not (earlier.strip() and later.strip()):
         raise ClinstsError("One of the two texts is empty. Give the earlier text, then the later.")
     if threshold is not None and not 0 <= threshold <= MAX_SCORE:
         raise ClinstsError(f"The threshold is {threshold}. Give a score from 0 to 5.")
-    return compare_pairs([(earlier, later)], load_models(model), Policy(threshold=threshold))[0]
+    policy = Policy(threshold=threshold, site=read_site(site))
+    return compare_pairs([(earlier, later)], load_models(model), policy)[0]
 
 
 def compare_pairs(
@@ -56,7 +59,7 @@ def compare_pairs(
     for row in decide_notes(pa.table(notes), policy, models).to_pylist():
         if row["verdict"] != HEADER:
             by_note[row["note_id"]].append(row)
-    scores = models.similarity.score(pairs)
+    scores = (models.similarity or models.judge).score(pairs)
     return [_summarize(by_note[f"{n}b"], float(score)) for n, score in enumerate(scores)]
 
 
@@ -70,11 +73,15 @@ def _summarize(rows: list[_Row], score: float) -> Comparison:
     if len(rows) == 1 and verdict == PARAPHRASE:
         score = rows[0]["score"]
     score = MAX_SCORE if verdict == COPIED and rows else score
+    known = (row["confidence"] for row in rows if row["verdict"] == verdict)
+    sure = min((value for value in known if value is not None), default=None)
     redundant = verdict in (COPIED, PARAPHRASE)
-    return Comparison(verdict, redundant, score, changes, tuple(dict.fromkeys(reasons)))
+    return Comparison(verdict, redundant, score, changes, tuple(dict.fromkeys(reasons)), sure)
 
 
 def _describe(change: Change) -> str:
+    if change.before is change.after is None:
+        return f"kept for its {change.kind}"
     if change.before is None:
         return f"{change.kind} added: {change.after}"
     if change.after is None:
@@ -89,4 +96,4 @@ def _reason(row: _Row) -> str:
         return "the earlier text was not found to say all of this"
     if row["scorer"] == "normalizer":
         return "the same words once shorthand, brands and synonyms are spelled alike"
-    return "no fact differs, the earlier text covers the later, and the score reaches the threshold"
+    return "the judge finds that the earlier text says all of this, and no exact fact differs"

@@ -3,33 +3,48 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.ontology.concept import Concept, Mention
 from clinsts.ontology.mesh import MeshIndex
-from clinsts.text.normalize.words import normal_words
+from clinsts.scoring.judge.reading import judged_words
 
 Resolve = Callable[[Sequence[str]], Mapping[str, Concept | None]]
-SEPARATOR = "\x1f"  # white space, so never part of a word
+_SEPARATOR = "\x1f"  # white space, so never part of a word
 
 
 def add_concepts(table: pa.Table, mesh: MeshIndex, resolve: Resolve | None = None) -> pa.Table:
-    """Add each snippet's normalised `words` and the `concepts` among them."""
-    distinct = pc.dictionary_encode(table["body"].combine_chunks())
+    """Add each wording's normalised `words` and the `concepts` among them."""
+    distinct = pc.dictionary_encode(table["said"].combine_chunks())
     texts = distinct.dictionary.to_pylist()
-    words = [normal_words(text, mesh.brands()) for text in texts]
-    mentions = [mesh.link(sentence) for sentence in words]
+    read = [_read(text, mesh) for text in texts]
     if resolve:
-        medications = set(table.filter(pc.field("sentence_type") == "MED")["body"].to_pylist())
-        chosen = [at for at, text in enumerate(texts) if text in medications]
-        _add_remote([(texts[at], words[at], mentions[at]) for at in chosen], mesh, resolve)
-    for name, values in (
-        ("words", map(SEPARATOR.join, words)),
-        ("concepts", map(_encode, mentions)),
-    ):
-        table = table.append_column(name, pa.array(values, pa.string()).take(distinct.indices))
+        medications = set(table.filter(pc.field("sentence_type") == "MED")["said"].to_pylist())
+        _add_remote({at: t for at, t in enumerate(texts) if t in medications}, read, mesh, resolve)
+    for at, name in enumerate(("words", "concepts")):
+        values = pa.array([both[at] for both in read], pa.string())
+        table = table.append_column(name, values.take(distinct.indices))
     return table
+
+
+def lca_scores(table: pa.Table, sources: Mapping[int, int], mesh: MeshIndex) -> pa.Array:
+    """For each row in `sources`, the LCA score against its source."""
+    from clinsts.scoring.lca import concept_similarity
+
+    places = table["chart"].to_numpy().astype(np.int64) << 32 | table["wording"].to_numpy()
+    firsts = np.flatnonzero(table["said"].is_valid().to_numpy())
+    scores, known = np.full(len(table), np.nan), places[firsts]
+    for row, source in sources.items():
+        linked = table["concepts"].take(firsts[np.searchsorted(known, places[[source, row]])])
+        old, new = ([m.concept for m in decode_mentions(one)] for one in linked.to_pylist())
+        scores[row] = concept_similarity(old, new, mesh) if old and new else np.nan
+    return pa.array(scores, from_pandas=True)
+
+
+def decode_words(encoded: str) -> list[str]:
+    return encoded.split(_SEPARATOR) if encoded else []
 
 
 def decode_mentions(encoded: str) -> list[Mention]:
@@ -37,19 +52,27 @@ def decode_mentions(encoded: str) -> list[Mention]:
     return [Mention(int(start), int(end), _decode_concept(rest)) for start, end, rest in parts]
 
 
+@lru_cache(maxsize=20_000)
+def _read(text: str, mesh: MeshIndex) -> tuple[str, str]:
+    words = judged_words(text, mesh)
+    return _SEPARATOR.join(words), _encode(mesh.link(words))
+
+
 def _add_remote(
-    sentences: list[tuple[str, list[str], list[Mention]]], mesh: MeshIndex, resolve: Resolve
+    texts: Mapping[int, str], read: list[tuple[str, str]], mesh: MeshIndex, resolve: Resolve
 ) -> None:
     from clinsts.ontology.phrases import lookup_phrases
 
-    phrases = [lookup_phrases(text, mesh) for text, _, _ in sentences]
-    found = resolve(sorted({phrase for some in phrases for phrase in some}))
-    for (_, words, mentions), some in zip(sentences, phrases, strict=True):
+    phrases = {at: lookup_phrases(text, mesh) for at, text in texts.items()}
+    found = resolve(sorted({phrase for some in phrases.values() for phrase in some}))
+    for row, some in phrases.items():
+        words, mentions = decode_words(read[row][0]), decode_mentions(read[row][1])
         for phrase in some:
-            parts = normal_words(phrase, mesh.brands())
+            parts = judged_words(phrase, mesh)
             starts = (at for at in range(len(words)) if words[at : at + len(parts)] == parts)
             if (concept := found.get(phrase)) and (start := next(starts, None)) is not None:
                 mentions.append(Mention(start, start + len(parts), concept))
+        read[row] = read[row][0], _encode(mentions)
 
 
 def _encode(mentions: Iterable[Mention]) -> str:

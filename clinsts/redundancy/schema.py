@@ -1,9 +1,15 @@
 """The columns of a decided snippet."""
 
+from typing import NamedTuple
+
 import pyarrow as pa
 
 NEW, COPIED, PARAPHRASE, CHANGED, HEADER = "new", "copied", "paraphrase", "changed", "header"
 CHANGES = pa.list_(pa.struct(dict.fromkeys(("kind", "before", "after"), pa.string())))
+# The judge's answers about the pairs that a snippet needed, each under a hash of its two texts.
+JUDGED = pa.list_(
+    pa.struct({"key": pa.int64()} | dict.fromkeys(("covered", "changed", "score"), pa.float32()))
+)
 
 SNIPPET_SCHEMA = pa.schema(
     {
@@ -27,11 +33,15 @@ SNIPPET_SCHEMA = pa.schema(
         "score": pa.float64(),
         "scorer": pa.string(),
         "changes": CHANGES,
+        "confidence": pa.float64(),
+        "judged": JUDGED,
     }
 )
 
-# A pair that the facts allow to be a paraphrase, waiting for the models. `back` counts the rows
-# from the snippet back to the earlier one.
-PROPOSAL = pa.struct(
-    {"back": pa.int32(), "earlier": pa.string(), "later": pa.string(), "novelty": pa.int32()}
-)
+
+class Change(NamedTuple):
+    """`before` is None for a fact that is added, and `after` for one that is dropped."""
+
+    kind: str
+    before: str | None
+    after: str | None

@@ -1,143 +1,123 @@
-"""Only what still stands can be repeated: find what has outdated a statement since it was made."""
+"""Only what still stands can be repeated: follow the judge's answers through a chart."""
 
+import math
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from clinsts.redundancy.chart import Chart
-from clinsts.redundancy.entry import Entry
-from clinsts.text.change import Change
-from clinsts.text.conflicts import PLACING_KINDS, overlap
-from clinsts.text.context import is_blanket_answer
-from clinsts.text.facts import compare_facts
-from clinsts.text.opposites import are_opposed
-from clinsts.text.statement import Statement
-from clinsts.text.wording import ANCHORED, DENIES, HAS_DRUG, HAS_NUMBER, NAMES_ALLERGY
+import pyarrow.compute as pc
 
-# Moving between these headers changes what is done about a thing. Any other frame is another thing.
-_STATUS_FRAMES = frozenset({"stopped", "held", "avoided", "absent", "resolved", "allergy"})
-_NEUTRAL_FRAMES = frozenset({"started", "changed", "as needed", "past", "pending"})
-_MOST_READ = 100
+from clinsts.redundancy.chart import ChartState
+from clinsts.redundancy.copies import NONE
+from clinsts.scoring.judge.files import Cuts
+from clinsts.scoring.judge.model import Answer
+
+_SHORT_LINE = 6  # words
+_SURE = 0.95
 
 
-class Rival(NamedTuple):
-    """A snippet that the new one contradicts, with the changes from it to the new one."""
+class Link(NamedTuple):
+    """To another wording, with how sure the judge is of it."""
 
-    entry: Entry
-    changes: list[Change]
-
-
-def outdating(chart: Chart, source: Entry, entry: Entry) -> Rival | None:
-    """The latest snippet after `source` that cannot stand beside `entry`.
-
-    Where there is too much to read, the rival has no changes: nothing is known, so the text stays.
-    """
-    key, stood_beside, read = entry.wording.key, source.note.keys, 0
-    for other in chart.since(source, entry):
-        if other.wording.key == key and other.context == entry.context:
-            continue
-        is_sibling = other.wording.key in stood_beside
-        if not _could_conflict(chart, other, entry, is_sibling):
-            continue
-        read, unreadable = read + 1, entry.is_too_long or other.is_too_long
-        if read > _MOST_READ or (unreadable and not is_sibling):
-            return Rival(other, [])
-        changes = [] if unreadable else contradictions(chart, other, entry)
-        if changes and not (is_sibling and _stand_together(changes, other, source, entry)):
-            return Rival(other, changes)
-    return None
+    wording: int
+    confidence: float | None = None
+    score: float | None = None
+    is_direct: bool = True  # and not only through a wording that says more or less
 
 
-def contradictions(chart: Chart, earlier: Entry, later: Entry) -> list[Change]:
-    old, new = earlier.context, later.context
-    differing = (old.frames ^ new.frames) - _NEUTRAL_FRAMES
-    if NAMES_ALLERGY in earlier.wording.marks | later.wording.marks:
-        differing -= {"allergy"}
-    if _answer_one_header(earlier, later):
-        return _other_answer(chart, earlier, later)
-    if differing - _STATUS_FRAMES or _are_apart(earlier, later):
-        return []
-    before, after = chart.statement(earlier), chart.statement(later)
-    if _allergy_found_or_lost(earlier, later, before, after):
-        return [Change("allergy", earlier.wording.key, later.wording.key)]
-    if differing:
-        same_thing = before.drugs & after.drugs or overlap(before.subject, after.subject) > 0.6
-        named = (", ".join(sorted(context.frames & differing)) or None for context in (old, new))
-        return [Change("status", *named)] if same_thing else []
-    if "allergy" in old.frames | new.frames and before.drugs & after.drugs:
-        return []
-    if found := chart.conflicts(after, before):
-        return [Change(kind, now, then) for kind, then, now in found]
-    opposed = are_opposed(earlier.wording.topics & later.wording.topics, before, after)
-    return [Change("finding", earlier.wording.key, later.wording.key)] if opposed else []
+class Standing:
+    """A family is a wording and all that it covers. What changes one member outdates them all."""
 
+    def __init__(self, chart: ChartState, cuts: Cuts, threshold: float) -> None:
+        self._chart, self._cuts, self._threshold = chart, cuts, threshold
+        self._family = list(range(len(chart.said)))
+        self._rivals: defaultdict[int, dict[int, Link]] = defaultdict(dict)  # by wording
+        self._family_rivals: defaultdict[int, dict[int, Link]] = defaultdict(dict)
+        self._covers: defaultdict[int, list[Link]] = defaultdict(list)
+        self._doubts: dict[int, float] = {}
+        self._twins = chart.wordings["twin"].to_pylist()
+        self._answers: defaultdict[int, list[tuple[int, int, Answer]]] = defaultdict(list)
+        between, judged = (chart.rows[name].combine_chunks() for name in ("between", "judged"))
+        fields = pc.list_parent_indices(between), *between.flatten().flatten(), *judged.flatten().flatten()[1:]
+        for row, old, new, *answer in zip(*(f.to_pylist() for f in fields), strict=True):
+            self._answers[row].append((old, new, Answer(*answer)))
 
-def _allergy_found_or_lost(earlier: Entry, later: Entry, old: Statement, new: Statement) -> bool:
-    """ "No known drug allergies" and "allergic to penicillin" share no term."""
-    stances = {_allergy_stance(earlier, old), _allergy_stance(later, new)}
-    return stances == {"none", "some"} and earlier.note is not later.note
+    def covers(self, row: int, wording: int) -> list[Link]:
+        """Take in the answers that this row asked for, and give the wordings that cover it."""
+        for old, new, answer in self._answers.get(row, ()):
+            score = None if math.isnan(answer.score) else answer.score
+            if answer.changed >= self._cuts.outdates:
+                self.oppose(old, Link(new, answer.changed, score))
+            elif answer.covered < self._cuts.covered:
+                self._doubts[new] = max(answer.covered, self._doubts.get(new, 0))
+            elif self._is_vetoed(old, new):
+                self.oppose(old, Link(new, None, score))
+            elif answer.score >= self._threshold:
+                self._cover(new, Link(old, answer.covered, score))
+        return self._covers.get(wording, [])
 
+    def outdating(self, source: int, row: int) -> Link | None:
+        """The latest rival of `source` that was said after it."""
+        chart, own = self._chart, self._chart.wording_of[row]
+        found = max(self._said_since(source, own, row), key=self._last, default=None)
+        if found is None or found.wording in self._rivals[own]:
+            return found and self._rivals[own][found.wording]
+        self.oppose(own, found)
+        is_equal = source == own or any((c.score or 0) > 4.3 for c in self._covers[own])
+        return found._replace(score=None, is_direct=is_equal and bool(chart))
 
-def _allergy_stance(entry: Entry, statement: Statement) -> str:
-    said = [item.negated for item in statement.facts if item.key == "allergy"]
-    if not said and "allergy" in entry.context.frames:
-        return "none" if is_blanket_answer(entry.wording) else "some" if statement.drugs else ""
-    if said and all(said):
-        return "" if statement.drugs or "other" in statement.words else "none"
-    return "some" if said and statement.drugs else ""
+    def replaced(self, row: int) -> Link | None:
+        """The wording that this one most surely changes. One that its note repeats is a sibling."""
+        chart = self._chart
+        here = chart.said_in[chart.note_of[row]]
+        rivals = [
+            link
+            for link in self._rivals.get(chart.wording_of[row], {}).values()
+            if (link.confidence or 1) >= self._cuts.changed and link.wording not in here
+        ]
+        best = max((link.confidence or 0 for link in rivals), default=0)
+        sure = (link for link in rivals if (link.confidence or 0) >= min(best, _SURE) - 0.05)
+        return max(sure, key=self._last, default=None)
 
+    def novelty(self, wording: int) -> float | None:
+        return 1 - self._doubts.get(wording, 0)
 
-def _could_conflict(chart: Chart, other: Entry, entry: Entry, is_sibling: bool) -> bool:
-    """A quick test on single words, which spares reading most pairs."""
-    shared = other.terms & entry.terms
-    if 4 * len(shared) >= len(other.terms) + len(entry.terms):
-        return True
-    old, new = other.wording.marks, entry.wording.marks
-    if HAS_DRUG in old and HAS_DRUG in new and not shared.isdisjoint(chart.vocabulary.drug_terms):
-        return True
-    if is_sibling:
-        return False
-    if len(shared) > 1 or min(len(other.terms), len(entry.terms)) <= 2:
-        return True
-    return (
-        DENIES in old
-        or DENIES in new
-        or (HAS_NUMBER in old and HAS_NUMBER in new)
-        or any(":" in term for term in shared)
-    )
+    def kept(self, row: int) -> None:
+        """The judge's answers name every rival, so nothing is left to note."""
 
+    def oppose(self, wording: int, link: Link) -> None:
+        for own, other in ((wording, link), (link.wording, link._replace(wording=wording))):
+            self._rivals[own][other.wording] = other
+            self._family_rivals[self._family[own]][other.wording] = other
 
-def _stand_together(changes: list[Change], other: Entry, source: Entry, entry: Entry) -> bool:
-    """Whether two snippets of one note are a pair, such as left and right, and not an update."""
-    kinds = {change.kind for change in changes}
-    if kinds <= {*PLACING_KINDS, "finding", "site"}:
-        return True
-    listed = other.is_item and source.is_item and other.scope == source.scope
-    return listed and source.note is not entry.note and kinds.isdisjoint({"action", "trend"})
+    def _cover(self, wording: int, link: Link) -> None:
+        if not self._covers[wording] and self._chart.last[wording] == NONE:
+            family = self._family[wording] = self._family[link.wording]
+            self._family_rivals[family] |= self._family_rivals.pop(wording, {})
+        self._covers[wording].append(link)
 
+    def _is_vetoed(self, old: int, new: int) -> bool:
+        chart = self._chart
+        if self._twins[new] == old:
+            frames, topics = ([chart.of_wording(n, w) for w in (old, new)] for n in ("frame", "topic"))
+            is_short = chart.of_wording("body", new).count(" ") < _SHORT_LINE
+            if frames[0] != frames[1] or (is_short and all(topics)):
+                return True
+        return chart.exact(old).vetoes(chart.exact(new))
 
-def _are_apart(earlier: Entry, later: Entry) -> bool:
-    old, new = earlier.context, later.context
-    if old.topic and new.topic and old.topic != new.topic:
-        return True
-    return bool(old.setting and new.setting and old.setting != new.setting)
+    def _said_since(self, source: int, own: int, row: int) -> Iterator[Link]:
+        chart, family = self._chart, self._family[source]
+        since = chart.last[source]
+        then, now = chart.note_of[since], chart.note_of[row]
+        for rivals in (self._family_rivals.get(family, {}), self._rivals.get(own, {})):
+            for other, link in rivals.items():
+                if chart.last[other] <= since or self._family[other] == family:
+                    continue
+                # Two lines that stood side by side are seldom an old and a new value.
+                stood_together = then != now and other in chart.said_in[then]
+                is_weak = (link.confidence or 0) < _SURE
+                if not (stood_together and (is_weak or other in chart.said_in[now])):
+                    yield link
 
-
-def _answer_one_header(earlier: Entry, later: Entry) -> bool:
-    """ "None." and "Penicillin." under ALLERGIES share no word, yet exclude each other."""
-    if earlier.scope != later.scope or not earlier.scope.nearest or earlier.note is later.note:
-        return False
-    if is_blanket_answer(earlier.wording) != is_blanket_answer(later.wording):
-        return earlier.heads_scope or later.heads_scope
-    bare = ANCHORED not in earlier.wording.marks and ANCHORED not in later.wording.marks
-    return bare and earlier.heads_scope and later.heads_scope
-
-
-def _other_answer(chart: Chart, earlier: Entry, later: Entry) -> list[Change]:
-    if is_blanket_answer(earlier.wording) and is_blanket_answer(later.wording):
-        return []
-    check = compare_facts(chart.statement(earlier), chart.statement(later))
-    if (
-        is_blanket_answer(earlier.wording) == is_blanket_answer(later.wording)
-        and not check.new_words
-    ):
-        return check.changes
-    return [Change("finding", earlier.wording.key, later.wording.key)]
+    def _last(self, link: Link) -> int:
+        return self._chart.last[link.wording]

@@ -1,7 +1,6 @@
 """What the rest of the package may assume of a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -28,16 +27,6 @@ class Coverage(Protocol):
 
     def covers(self, pairs: Sequence[TextPair]) -> np.ndarray:
         """For each raw (earlier, later), the probability that earlier entails later."""
-
-
-@dataclass(frozen=True)
-class Models:
-    """Both roles. A threshold of None leaves the choice to the engine."""
-
-    similarity: Scorer
-    coverage: Coverage
-    similarity_threshold: float | None = None
-    coverage_threshold: float | None = None
 
 
 def canonical_order(first: str, second: str) -> TextPair:

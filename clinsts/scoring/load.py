@@ -1,26 +1,45 @@
-"""Load the default models, or those that a bundle, a model folder or a hub name puts in place."""
+"""Load the shipped judge, and whatever a bundle, a model folder or a hub name adds to it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
 from clinsts.errors import ClinstsError
-from clinsts.scoring.base import Coverage, Models, Scorer
+from clinsts.scoring.base import Coverage, Scorer
 from clinsts.scoring.bundle import RoleName, folder_digest, is_bundle, read_manifest
 from clinsts.scoring.devices import resolve_device
 from clinsts.scoring.head import read_labels
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.backends.onnx import BACKEND_NAME
+from clinsts.scoring.judge.cpu import converted
+from clinsts.scoring.judge.files import SHIPPED, JudgeFiles
+from clinsts.scoring.judge.model import Judge
 from clinsts.scoring.transformer import TransformerFiles
 
-DEFAULT_MODELS: dict[RoleName, str] = {
+# What the methods other than the judge start from.
+BACKBONES: dict[RoleName, str] = {
     "similarity": "cross-encoder/stsb-distilroberta-base",
     "coverage": "cross-encoder/nli-MiniLM2-L6-H768",
 }
 # Each is a module of this package with `load(folder, device, threads) -> Scorer`.
 OTHER_KINDS = ("lca", "routed", "shallow", "graph", "ensemble")
 
+# What a model of these roles must give a paraphrase, unless its bundle says otherwise.
+THRESHOLDS = {"similarity": 3.25, "coverage": 0.5}
+
 Model = str | Path | None
+
+
+@dataclass(frozen=True)
+class Models:
+    """The judge decides. A `similarity` model gives the score, and `coverage` must agree."""
+
+    judge: Judge
+    similarity: Scorer | None = None
+    coverage: Coverage | None = None
+    similarity_threshold: float = 0.0
+    coverage_threshold: float = THRESHOLDS["coverage"]
 
 
 @dataclass(frozen=True)
@@ -37,31 +56,51 @@ def load_scorer(model: Model = None, device: str = "auto", threads: int | None =
 
     `model` is a bundle, a Hugging Face cross-encoder (name or folder), or None for the default.
     """
-    return _scorer(_find(model, "similarity"), device, threads)
+    part = _find(model, "similarity")
+    return _scorer(part, device, threads) if part else Judge(judge_files(model), device, threads)
 
 
-def load_coverage(
-    model: Model = None, device: str = "auto", threads: int | None = None
-) -> Coverage:
-    return _find(model, "coverage").files.coverage(device, threads)
+def load_coverage(model: Model, device: str = "auto", threads: int | None = None) -> Coverage:
+    part = _find(model, "coverage")
+    files = part.files if part else _plain_files(BACKBONES["coverage"])
+    return files.coverage(device, threads)
 
 
 def load_models(model: Model = None, device: str = "auto", threads: int | None = None) -> Models:
+    """Asked for again, they are not loaded again, unless the bundle has been replaced."""
+    digest = read_manifest(model).digest if model and is_bundle(model) else None
+    return _load_models(model, digest, resolve_device(device), threads)
+
+
+@lru_cache(maxsize=2)
+def _load_models(model: Model, digest: str | None, device: str, threads: int | None) -> Models:
     similarity, coverage = _find(model, "similarity"), _find(model, "coverage")
     return Models(
-        _scorer(similarity, device, threads),
-        coverage.files.coverage(device, threads),
-        similarity.threshold,
-        coverage.threshold,
+        Judge(judge_files(model), device, threads),
+        similarity and _scorer(similarity, device, threads),
+        coverage and coverage.files.coverage(device, threads),
+        _threshold(similarity, "similarity"),
+        _threshold(coverage, "coverage"),
     )
+
+
+def judge_files(model: Model) -> JudgeFiles:
+    if model and is_bundle(model) and "judge" in read_manifest(model).roles:
+        return JudgeFiles(Path(model) / "judge")
+    return SHIPPED
 
 
 def prepare_models(model: Model = None, device: str = "auto") -> dict[str, str]:
     """Download and convert before the workers start. Returns the versions that they will run."""
-    on_cpu = resolve_device(device) == "cpu"
+    on_cpu, judge = resolve_device(device) == "cpu", judge_files(model)
     versions = {"backend": BACKEND_NAME if on_cpu else "torch-cuda"}
-    for role in DEFAULT_MODELS:
-        part = _find(model, role)
+    versions |= {"judge_base": f"{judge.settings.base.partition('@')[0]}@{judge.base.name}"}
+    versions |= {"judge": judge.version}
+    if on_cpu:
+        converted(judge)
+    for role in BACKBONES:
+        if not (part := _find(model, role)):
+            continue
         if on_cpu and part.kind == "transformer":
             part.files.build_for_cpu()
         elif on_cpu:
@@ -88,13 +127,16 @@ def _scorer(part: _Part, device: str, threads: int | None) -> Scorer:
     return import_module(f"clinsts.scoring.{part.kind}").load(part.files.folder, device, threads)
 
 
-def _find(model: Model, role: RoleName) -> _Part:
-    """A role that `model` does not fill falls to the default."""
-    if model is not None:
-        find = _bundle_part if is_bundle(model) else _plain_part
-        if part := find(str(model), role):
-            return part
-    return _Part("transformer", _plain_files(DEFAULT_MODELS[role]))
+def _find(model: Model, role: RoleName) -> _Part | None:
+    if model is None:
+        return None
+    return (_bundle_part if is_bundle(model) else _plain_part)(str(model), role)
+
+
+def _threshold(part: _Part | None, role: RoleName) -> float:
+    if part is None:
+        return 0.0
+    return THRESHOLDS[role] if part.threshold is None else part.threshold
 
 
 def _bundle_part(bundle: str, role: RoleName) -> _Part | None:

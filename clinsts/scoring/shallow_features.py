@@ -15,7 +15,7 @@ from clinsts.scoring.shallow_strings import MAX_WORDS, preferred_words, string_f
 from clinsts.text.facts.lexicon import DRUG, WORD
 from clinsts.text.normalize.words import normal_words
 from clinsts.text.sentence_types import TYPES, TypeClassifier
-from clinsts.text.statement import read_statement
+from clinsts.text.facts.statement import read_facts
 
 _LEAST_PROBABILITY = 1e-4
 
@@ -80,7 +80,7 @@ class PairFeatures:
         sides = []
         for text in pair:
             words = normal_words(text, self._mesh.brands())[:MAX_WORDS]
-            items = read_statement(words, self._mesh.drug_names()).facts
+            items = read_facts(words, self._mesh.drug_names())
             facts = {f"{item.kind} {item.key} {item.negated}": item.kind for item in items}
             clinical = {fact for fact, kind in facts.items() if kind not in (WORD, DRUG)}
             sides.append([set(facts), clinical, {fact for fact in facts if facts[fact] == DRUG}])

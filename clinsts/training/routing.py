@@ -11,7 +11,7 @@ from clinsts.scoring import routed
 from clinsts.scoring.base import Scorer
 from clinsts.scoring.bundle import new_bundle
 from clinsts.scoring.lca import LcaScorer
-from clinsts.scoring.load import DEFAULT_MODELS, load_scorer
+from clinsts.scoring.load import BACKBONES, load_scorer
 from clinsts.scoring.pairs import Pair
 from clinsts.text.sentence_types import TYPES, load_classifier
 from clinsts.training import lca
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Config(lca.Config):
-    model: Location = DEFAULT_MODELS["similarity"]
+    model: Location = BACKBONES["similarity"]
     types: Location | None = None
 
 

@@ -13,7 +13,7 @@ from clinsts.errors import ClinstsError
 from clinsts.scoring.base import TextPair
 from clinsts.scoring.bundle import Role, RoleName, new_bundle, write_manifest
 from clinsts.scoring.hub import model_digest
-from clinsts.scoring.load import DEFAULT_MODELS, backbone_folder
+from clinsts.scoring.load import BACKBONES, backbone_folder
 from clinsts.scoring.pairs import Pair
 from clinsts.training.calibration import calibrate
 from clinsts.training.config import Files, Location, MethodConfig
@@ -36,11 +36,11 @@ log = logging.getLogger(__name__)
 
 
 class CoverageStage(Stage):
-    backbone: Location = DEFAULT_MODELS["coverage"]
+    backbone: Location = BACKBONES["coverage"]
 
 
 class Config(MethodConfig):
-    backbone: Location = DEFAULT_MODELS["similarity"]
+    backbone: Location = BACKBONES["similarity"]
     general: Stage | None = None
     clinical: Stage | None = None
     coverage: CoverageStage | None = None
@@ -148,7 +148,7 @@ def _finish(
             bundle / "similarity", pairs, predicted["similarity"]
         )
     thresholds, metrics["thresholds"] = fit_thresholds(pairs, predicted, config.max_lost)
-    filled = [role for role in DEFAULT_MODELS if (bundle / role).exists()]
+    filled = [role for role in BACKBONES if (bundle / role).exists()]
     record = {
         "data": {name: corpus.record for name, corpus in corpora.items()},
         "settings": config.model_dump(exclude={"output": True, "resources": {"storage"}}),

@@ -9,6 +9,9 @@ FORMAT_VERSION = 1
 
 _TIME = pa.timestamp("us", "UTC")
 _CHANGE = pa.struct([("kind", pa.string()), ("before", pa.string()), ("after", pa.string())])
+_ANSWER = pa.struct(
+    [("key", pa.int64()), *((name, pa.float32()) for name in ("covered", "changed", "score"))]
+)
 
 NOTES = pa.schema(
     [
@@ -54,6 +57,8 @@ SNIPPETS = pa.schema(
         ("score", pa.float64()),
         ("scorer", pa.string()),
         ("changes", pa.list_(_CHANGE)),
+        ("confidence", pa.float64()),
+        ("judged", pa.list_(_ANSWER)),
         ("run_id", pa.string()),
         ("bucket", pa.int32()),
     ]

@@ -98,12 +98,14 @@ class Retriever:
             max(nearness, default=0.0),
         )
 
-    def relatedness(self, features: list[Features]) -> np.ndarray:
+    def relatedness(self, features: list[Features]) -> list[float]:
         """The probability that the later snippet repeats or changes the earlier."""
+        if not features:
+            return []
         hidden, hidden_bias, output, output_bias = self.gate
         states = np.maximum(np.array(features, np.float64) @ hidden + hidden_bias, 0)
         logits = (states @ output + output_bias)[:, 0].clip(-30, 30)
-        return (1 / (1 + np.exp(-logits))).round(5)
+        return (1 / (1 + np.exp(-logits))).round(5).tolist()
 
     def _weigh(self, word: str) -> tuple[np.ndarray, int]:
         ids = self._split(word, add_special_tokens=False).ids

@@ -17,6 +17,7 @@ from clinsts.scoring.judge.retriever import LENGTH, Features, Retriever, Sketch
 POOL = 4096  # the wordings said most lately, which bounds the cost of a long chart
 _BLOCK = 256  # snippets compared at once
 _NEAREST, _NEAREST_SINCE, _OF_A_CLASS = 8, 4, 2
+_MOST_PAIRS = 3
 _LEAST_COSINE = 0.15
 _LATEST_BONUS = 0.05  # of many like values, the last is the one that a new one replaces
 
@@ -36,6 +37,16 @@ class Candidate(NamedTuple):
     features: Features
 
 
+def choose(candidates: list[Candidate], related: list[float], floor: float) -> list[Candidate]:
+    """Of one saying's candidates: the likeliest, the latest that is nearly as likely, and more."""
+    ranked = sorted(zip(related, candidates, strict=True), key=lambda one: (-one[0], -one[1].said))
+    best = ranked[0][0]
+    likely = [candidate for chance, candidate in ranked if chance >= floor]
+    close = (candidate for chance, candidate in ranked if chance >= max(floor, best / 2))
+    latest = sorted(close, key=attrgetter("said"))[-1:]
+    return list(dict.fromkeys(likely[:1] + latest + likely))[:_MOST_PAIRS]
+
+
 class Search:
     def __init__(self, retriever: Retriever, sketches: Sequence[Sketch], sayings: Sequence[Saying]):
         self._retriever, self._sketches, self._sayings = retriever, sketches, sayings
@@ -47,6 +58,18 @@ class Search:
         self._said_in: defaultdict[int, set[int]] = defaultdict(set)
         for wording, note in sayings:
             self._said_in[note].add(wording)
+
+    def chosen(self, floor: float) -> Iterator[Candidate]:
+        """Each pair of wordings once, for the first saying that needs it."""
+        asked: set[tuple[int, int]] = set()
+        for block in self.candidates():
+            block = [one for one in block if (one.earlier, one.later) not in asked]
+            related = iter(self._retriever.relatedness([one.features for one in block]))
+            for _, group in groupby(block, attrgetter("saying")):
+                own = list(group)
+                for one in choose(own, [next(related) for _ in own], floor):
+                    asked.add((one.earlier, one.later))
+                    yield one
 
     def candidates(self) -> Iterator[list[Candidate]]:
         """Those of one block of snippets after another."""
@@ -65,7 +88,7 @@ class Search:
         said_here[own] = rows
         said = np.where(said_here[pool] < rows[:, None], said_here[pool], self._last[pool])
         cosines = self._vectors[own] @ self._vectors[pool].T / np.float64(LENGTH**2)
-        ranks = cosines + _LATEST_BONUS / (1 + self._notes[rows[0]] - self._notes[said])
+        ranks = cosines + _LATEST_BONUS / (1 + self._notes[rows[0]] - self._notes[said.clip(0)])
         notes_end = np.searchsorted(self._notes, self._notes[before], "right") - 1
         since = np.where(before < 0, -1, np.where(notes_end < rows, notes_end, before))
         ranks[(said <= since[:, None]) | (cosines < _LEAST_COSINE)] = -1

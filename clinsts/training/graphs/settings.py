@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from clinsts.notes.options import ReadOptions
-from clinsts.scoring.load import DEFAULT_MODELS
+from clinsts.scoring.load import BACKBONES
 from clinsts.training.config import Files, Location, MethodConfig, Section
 from clinsts.training.stages import Stage
 
@@ -49,7 +49,7 @@ class Distill(Section):
 
 
 class GraphConfig(MethodConfig):
-    backbone: Place = DEFAULT_MODELS["similarity"]
+    backbone: Place = BACKBONES["similarity"]
     clinical: Clinical = Clinical()
     augment: bool = False
     gcn: Gcn | None = None

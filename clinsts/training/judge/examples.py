@@ -4,7 +4,7 @@ training_data/README.md gives the formats.
 """
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ COVERED: Answers = (True, False, False)
 CHANGED: Answers = (False, True, False)
 NEW: Answers = (False, False, True)
 NOT_COVERED: Answers = (False, True, True)
+NOT_CHANGED: Answers = (True, False, True)
 ANY: Answers = (True, True, True)
 _NLI = {"entailment": COVERED, "contradiction": CHANGED, "neutral": NEW}
 # A pair with no score of its own is nudged towards the one that its kind would get.
@@ -65,6 +66,14 @@ def from_updates(path: str) -> Iterator[Example]:
         yield Example(beside, earlier, NEW, 0.1)
         yield Example(earlier, part, COVERED)
         yield Example(earlier, nearly, NOT_COVERED)
+
+
+def related_pairs(contrasts: Sequence[str], updates: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Pairs in which the later text repeats or changes the earlier."""
+    for earlier, same, _, changed, *_ in (line for f in contrasts for line in read_lines(f, 7)):
+        yield from ((earlier, same), (earlier, changed))
+    for earlier, update, _, part, *_ in (line for f in updates for line in read_lines(f, 6)):
+        yield from ((earlier, update), (earlier, update), (earlier, part))
 
 
 def from_entailments(path: str) -> Iterator[Example]:

@@ -29,21 +29,16 @@ from clinsts.scoring.judge.files import (
     JudgeFiles,
     JudgeSettings,
 )
-from clinsts.training.config import Files, Location, MethodConfig, Section
+from clinsts.training.config import Files, Location, MethodConfig
 from clinsts.training.corpus import fingerprint
+from clinsts.training.judge.occasions import fit_occasions
+from clinsts.training.judge.retriever import Retrieval, fit_retriever
 from clinsts.training.judge.stages import KINDS, Stage, StageFit
 from clinsts.training.workers import run_on_workers
 
 SHIPPED = "shipped"
 
 log = logging.getLogger(__name__)
-
-
-class Retrieval(Section):
-    """The retriever starts from what `encoder` makes of each token, and learns from the stages."""
-
-    encoder: Location = "sentence-transformers/all-MiniLM-L6-v2"
-    epochs: int = Field(default=4, ge=1)
 
 
 class Config(MethodConfig):
@@ -94,22 +89,16 @@ class Config(MethodConfig):
 
 
 def train(config: Config) -> None:
-    from clinsts.training.judge.occasions import fit_occasions
-    from clinsts.training.judge.retriever import fit_retriever
-
     inherited = config.parent or JudgeFiles(SHIPPED_BUNDLE / "judge")
-    if not (config.parent or config.retrieval or config.base_name == inherited.settings.base):
-        raise ClinstsError("Another base model has other tokens. Add `retrieval: {}` to fit them.")
     last = list(config.stages)[-1]
     trained = JudgeFiles(_trained(config, last, config.start(last)))
-    clinical = [stage for name, stage in config.stages.items() if name != "general"]
     with new_bundle(Path(config.output)) as bundle:
         folder = bundle / "judge"
         folder.mkdir()
         shutil.copyfile(trained.folder / WEIGHTS, folder / WEIGHTS)
         if config.retrieval:
             log.info("Fitting the retriever")
-            fit_retriever(trained.base, config.retrieval, clinical, folder / RETRIEVER)
+            fit_retriever(trained.base, config.retrieval, config.seed, folder / RETRIEVER)
         if config.occasions:
             fit_occasions(config.occasions, folder / OCCASIONS)
         for name in (RETRIEVER, OCCASIONS):

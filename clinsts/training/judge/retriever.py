@@ -19,8 +19,9 @@ from clinsts.ontology.mesh import load_mesh
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.judge.reading import Reader, judged_words
 from clinsts.scoring.judge.retriever import Features, Gate, Retriever
+from clinsts.scoring.judge.search import Search
 from clinsts.training.config import Files, Location, Section
-from clinsts.training.judge.charts import Chart, read_chart
+from clinsts.training.judge.charts import LabelledChart
 from clinsts.training.judge.examples import related_pairs
 
 _WIDTH, _BATCH, _RATE, _SHARPNESS, _HIDDEN = 192, 512, 0.01, 12, 24
@@ -49,8 +50,9 @@ def fit_retriever(base: Path, settings: Retrieval, seed: int, path: Path) -> Non
     packed = (127 * pieces / np.quantile(np.abs(pieces), 0.9999)).round().clip(-127, 127)
     retriever = Retriever(tokenizer.to_str(), packed.astype(np.int8), (), hierarchy_of(load_mesh()))
     reader = Reader(base)
-    charts = (read_chart(file, reader, retriever) for file in settings.charts)
-    retriever.gate = _gate(chain.from_iterable(map(_labelled, charts)), seed)
+    charts = map(LabelledChart, settings.charts)
+    labelled = (_labelled(chart, chart.search(reader, retriever)) for chart in charts)
+    retriever.gate = _gate(chain.from_iterable(labelled), seed)
     retriever.save(path)
 
 
@@ -94,9 +96,9 @@ def _tuned(
     return bag.weight.detach()
 
 
-def _labelled(chart: Chart) -> Iterator[tuple[Features, bool]]:
+def _labelled(chart: LabelledChart, search: Search) -> Iterator[tuple[Features, bool]]:
     """Lines further along one chain of sources may or may not be related, so they are left out."""
-    for candidate in chart.candidates:
+    for candidate in chain.from_iterable(search.candidates()):
         if chart.is_source(candidate.earlier, candidate.later):
             yield candidate.features, True
         elif not chart.share_a_thread(candidate.earlier, candidate.later):

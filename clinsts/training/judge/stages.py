@@ -17,6 +17,7 @@ from clinsts.scoring.judge.weights import open_network, save_network
 from clinsts.scoring.pairs import read_pairs
 from clinsts.training.config import Files, Schedule
 from clinsts.training.evaluation_rates import is_review_sample
+from clinsts.training.judge.charts import from_chart
 from clinsts.training.judge.examples import (
     Example,
     from_contrasts,
@@ -73,8 +74,6 @@ def _read(kind: Kind, file: str) -> Iterator[Example]:
         both_orders = not is_review_sample(Path(file))
         return (one for pair in read_pairs(file) for one in from_pair(pair, both_orders))
     if kind == "charts":
-        from clinsts.training.judge.charts import from_chart
-
         return from_chart(file)
     readers = {"contrasts": from_contrasts, "updates": from_updates}
     return readers.get(kind, from_entailments)(file)

@@ -1,0 +1,81 @@
+"""Put the retrieved pairs to the judge, as few of them as will do."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clinsts.redundancy.schema import JUDGED
+from clinsts.scoring.base import MAX_SCORE
+from clinsts.scoring.judge.model import Answer
+from clinsts.scoring.judge.reading import Encoded
+from clinsts.scoring.load import Models
+
+SAME_WORDS = Answer(1.0, 0.0, MAX_SCORE)
+
+
+def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None) -> pa.Table:
+    """Replace `pairs` by `between`, the two wordings of each, and `judged`, the answers.
+
+    Rows are independent here, so the table may be any slice. What the snippets of `stored` were
+    told is not asked again.
+    """
+    column = table["pairs"].combine_chunks()
+    pairs, rows = column.flatten(), pc.list_parent_indices(column).to_numpy()
+    keys, said, later = (pairs.field(name).to_numpy() for name in ("key", "said", "later"))
+    known = _stored_answers(stored)
+    likeliest = np.flatnonzero(np.diff(rows, prepend=-1))
+    _ask(pairs.take(likeliest), models, known)
+    # Once a snippet is covered, only what was said after its source can matter.
+    first = likeliest[np.searchsorted(rows[likeliest], rows)]
+    covered = np.array([known[key].covered for key in keys[first].tolist()])
+    is_own = later[first] == table["wording"].to_numpy()[rows]
+    is_covered = is_own & (covered >= models.judge.files.settings.cuts.covered)
+    needed = ~is_covered | (said >= said[first])
+    pairs = pairs.filter(needed)
+    _ask(pairs, models, known)
+    offsets = np.searchsorted(rows[needed], np.arange(len(table) + 1)).astype(np.int32)
+    answers = pa.array([(key, *known[key]) for key in keys[needed].tolist()], JUDGED.value_type)
+    between = pa.StructArray.from_arrays(pairs.flatten()[:2], ["earlier", "later"])
+    table = table.drop_columns("pairs")
+    for name, values in (("between", between), ("judged", answers)):
+        table = table.append_column(name, pa.ListArray.from_arrays(offsets, values))
+    return table
+
+
+def _stored_answers(stored: pa.Table | None) -> dict[int, Answer]:
+    if stored is None:
+        return {}
+    fields = stored["judged"].combine_chunks().flatten().flatten()
+    keys, *values = (field.to_pylist() for field in fields)
+    return dict(zip(keys, map(Answer, *values), strict=True))
+
+
+def _ask(pairs: pa.StructArray, models: Models, known: dict[int, Answer]) -> None:
+    places = {key: at for at, key in enumerate(pairs.field("key").to_pylist()) if key not in known}
+    fresh = pairs.take(pa.array(places.values(), pa.int32())).to_pylist()
+    known |= {pair["key"]: SAME_WORDS for pair in fresh if not pair["tokens"]}
+    fresh = [pair for pair in fresh if pair["tokens"]]
+    encoded = [Encoded(pair["tokens"], pair["marks"], pair["is_whole"]) for pair in fresh]
+    known |= zip(_keys(fresh), models.judge.answers(encoded), strict=True)
+    cut = models.judge.files.settings.cuts.covered
+    _second_opinion([pair for pair in fresh if known[pair["key"]].covered >= cut], models, known)
+
+
+def _second_opinion(pairs: list[dict[str, Any]], models: Models, known: dict[int, Answer]) -> None:
+    """A bundle's other models see what the judge would hide."""
+    texts = [tuple(pair["texts"]) for pair in pairs]
+    if models.similarity and pairs:
+        for key, score in zip(_keys(pairs), models.similarity.score(texts), strict=True):
+            known[key] = known[key]._replace(score=float(score))
+    if models.coverage and pairs:
+        for key, chance in zip(_keys(pairs), models.coverage.covers(texts), strict=True):
+            if chance < models.coverage_threshold:
+                known[key] = known[key]._replace(covered=min(float(chance), 0.49), score=math.nan)
+
+
+def _keys(pairs: list[dict[str, Any]]) -> Iterable[int]:
+    return (pair["key"] for pair in pairs)

@@ -1,0 +1,91 @@
+"""List the pairs of wordings that the judge should see, and make them ready for it."""
+
+from functools import lru_cache
+from hashlib import blake2b
+
+import numpy as np
+import pyarrow as pa
+
+from clinsts.ontology.hierarchy import hierarchy_of
+from clinsts.ontology.mesh import MeshIndex
+from clinsts.redundancy.concepts import decode_mentions, decode_words
+from clinsts.redundancy.copies import NONE, wordings_of
+from clinsts.redundancy.snippets import charts_of
+from clinsts.scoring.judge.files import RETRIEVER, JudgeFiles
+from clinsts.scoring.judge.model import reader_of
+from clinsts.scoring.judge.reading import Reading
+from clinsts.scoring.judge.retriever import Retriever, Sketch
+from clinsts.scoring.judge.search import Saying, Search
+
+PAIR = pa.struct(
+    {
+        "earlier": pa.int32(),
+        "later": pa.int32(),
+        "key": pa.int64(),
+        "said": pa.int32(),  # of two pairs, the greater has the wording that was said more lately
+        "texts": pa.list_(pa.string()),
+        "tokens": pa.list_(pa.int32()),  # none where the two are the same once normalised
+        "marks": pa.list_(pa.int8()),
+        "is_whole": pa.bool_(),
+    }
+)
+
+
+def retrieve(table: pa.Table, judge: JudgeFiles, mesh: MeshIndex) -> pa.Table:
+    """Add `pairs`: for each snippet, those that it is the first to need, likeliest first."""
+    finder = _finder(judge, judge.version, mesh)
+    pairs = [some for chart in charts_of(table) for some in finder.pairs(chart)]
+    return table.append_column("pairs", pa.array(pairs, pa.list_(PAIR)))
+
+
+class _Finder:
+    def __init__(self, judge: JudgeFiles, mesh: MeshIndex) -> None:
+        self._reader, self._floor = reader_of(judge.base, mesh), judge.settings.cuts.related
+        self._retriever = Retriever.open(judge.folder / RETRIEVER, hierarchy_of(mesh))
+        self._read = lru_cache(maxsize=10_000)(self._read_wording)
+
+    def pairs(self, chart: pa.Table) -> list[list[tuple]]:
+        pairs: list[list[tuple]] = [[] for _ in range(len(chart))]
+        wordings, numbers = wordings_of(chart), chart["wording"].to_numpy()
+        if len(wordings) < 2:
+            return pairs
+        said, words, concepts = (wordings[n].to_pylist() for n in ("said", "words", "concepts"))
+        readings, sketches = zip(*map(self._read, words, concepts), strict=True)
+        rows = np.flatnonzero(numbers != NONE)
+        sayings = list(map(Saying, numbers[rows].tolist(), chart["note"].to_numpy()[rows].tolist()))
+        wanted = _certain(words, wordings["twin"].to_pylist(), np.unique(numbers[rows], True)[1])
+        for one in Search(self._retriever, sketches, sayings).chosen(self._floor):
+            wanted.setdefault((one.earlier, one.later), (one.saying, one.said))
+        for (old, new), (saying, when) in wanted.items():
+            is_same = words[old] == words[new] != ""
+            encoded = ((), (), True) if is_same else self._reader.encode(readings[old], readings[new])
+            texts = said[old], said[new]
+            pairs[rows[saying]].append((old, new, _key(*texts, concepts[old], concepts[new]), when, texts, *encoded))
+        return pairs
+
+    def _read_wording(self, words: str, concepts: str) -> tuple[Reading, Sketch]:
+        reading = self._reader.read_words(decode_words(words), decode_mentions(concepts))
+        return reading, self._retriever.sketch(reading)
+
+
+@lru_cache(maxsize=2)
+def _finder(judge: JudgeFiles, version: str, mesh: MeshIndex) -> _Finder:
+    return _Finder(judge, mesh)
+
+
+def _certain(
+    words: list[str], twins: list[int], firsts: np.ndarray
+) -> dict[tuple[int, int], tuple[int, int]]:
+    """Pairs that need no search: the same words once normalised, or in another context."""
+    pairs, latest = {}, {}
+    for new, (normal, twin, saying) in enumerate(zip(words, twins, firsts.tolist(), strict=True)):
+        for old in (latest.get(normal, NONE), twin):
+            if old != NONE:
+                pairs[old, new] = saying, int(firsts[old])
+        latest[normal] = new
+    return pairs
+
+
+def _key(*parts: str) -> int:
+    digest = blake2b("\0".join(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "big", signed=True)

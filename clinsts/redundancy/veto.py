@@ -1,0 +1,82 @@
+"""What is closed and exact is not left to a model: a later text that has its own is never hidden."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from clinsts.ontology.concept import Mention
+from clinsts.ontology.hierarchy import hierarchy_of
+from clinsts.ontology.mesh import MeshIndex
+from clinsts.scoring.judge.reading import word_key
+from clinsts.text.facts.items import Item
+from clinsts.text.facts.lexicon import DRUG
+from clinsts.text.facts.statement import read_facts
+
+_NUMERAL = re.compile(r"(?<![\w.])-?\d*\.?\d+\+*|\d*\.?\d+")
+_TICKS = ("[x]", "[X]", "[]")
+_OPPOSITE = {">": "<", "<": ">"}
+
+
+class Exact:
+    """The numbers, units, drugs, sides, signs and ticks of a normalised text."""
+
+    def __init__(self, words: Sequence[str], mentions: Sequence[Mention], mesh: MeshIndex) -> None:
+        self.words, self.mentions, self._mesh = words, mentions, mesh
+        self.facts = read_facts(words, mesh.drug_names())
+
+    def vetoes(self, later: "Exact") -> bool:
+        checks = self._numbers, self._drugs, self._sides, self._ticks, self._capitals
+        return any(any(check(later)) for check in checks)
+
+    def _numbers(self, later: "Exact") -> Iterator[bool]:
+        own = [item for item in self.facts if item.quantity]
+        numerals = {n for item in self.facts for n in _numerals(item.key)} | {"1"}
+        numerals |= _numerals(" ".join(self.words))
+        for item in later.facts:
+            if item.quantity and all(item.key != old.key for old in own):
+                written = _numerals(item.text)
+                alike = [old for old in own if _numerals(old.text) == written]
+                yield not written <= numerals
+                yield bool(alike) and all(_clash(old, item) for old in alike)
+
+    def _drugs(self, later: "Exact") -> Iterator[bool]:
+        keys, ancestors = set(map(word_key, self.words)), hierarchy_of(self._mesh).ancestors
+        for item in later.facts:
+            if item.kind == DRUG and item.key not in keys:
+                named = {m.concept.id for m in later.mentions if m.start <= item.start < m.end}
+                yield all(named.isdisjoint(ancestors(m.concept)) for m in self.mentions)
+
+    def _sides(self, later: "Exact") -> Iterator[bool]:
+        own, theirs = ({i.key for i in text.facts if i.kind == "side"} for text in (self, later))
+        if own and len(own | theirs) > len(own):
+            # Both sides are the left and the right, which is for the judge to see.
+            yield len(own) == 1 and not ("bilateral" in own and len(theirs) == 2)
+        yield not own and bool(theirs - {"bilateral"})
+
+    def _ticks(self, later: "Exact") -> Iterator[bool]:
+        own, theirs = (
+            {pair for pair in pairwise(["", *text.words, ""]) if not set(pair).isdisjoint(_TICKS)}
+            for text in (self, later)
+        )
+        yield bool(own) and not theirs <= own
+
+    def _capitals(self, later: "Exact") -> Iterator[bool]:
+        """The normaliser leaves capitals only where they are the meaning, as in MU and mU."""
+        own = {word.lower(): word for word in self.words}
+        for word in later.words:
+            yield word not in self.words and own.get(word.lower(), word.lower()) != word.lower() != word
+
+
+def _numerals(text: str) -> set[str]:
+    return {word_key(found).lstrip("0") or "0" for found in _NUMERAL.findall(text)}
+
+
+def _clash(old: Item, new: Item) -> bool:
+    """The same figure in another unit, or on the other side of a bound."""
+    assert old.quantity and new.quantity
+    if _OPPOSITE.get(old.key[0]) == new.key[0]:
+        return True
+    units = [item.key.rpartition(" ")[2].partition("/")[0] for item in (old, new)]
+    amounts = [_numerals(item.key) for item in (old, new)]
+    has_units = old.quantity.unit and new.quantity.unit and old.kind == new.kind
+    return bool(has_units) and (units[0] != units[1] or amounts[0] != amounts[1])

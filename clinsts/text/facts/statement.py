@@ -1,0 +1,13 @@
+"""The facts of a sentence: its terms, attributes and quantities, each denied or not."""
+
+from collections.abc import Mapping, Sequence
+
+from clinsts.text.facts.items import BREAK, Item, read_items
+from clinsts.text.facts.lexicon import LIGHT, NEGATED, NEGATION, RELATION
+from clinsts.text.facts.negation import mark_negation
+
+
+def read_facts(words: Sequence[str], drugs: Mapping[str, str]) -> list[Item]:
+    items = read_items(words, drugs)
+    mark_negation(items, words)
+    return [item for item in items if item.kind not in (BREAK, NEGATION, NEGATED, RELATION, LIGHT)]
