@@ -9,7 +9,7 @@ HL7_BREAK = re.compile(r"\\(?:\.br|\.sp ?\d?|X0[AD](?:0A)?)\\")
 # HL7 also repeats a field with a tilde, which before a number or after a space means "about".
 TILDE_BREAK = re.compile(r"~(?:(?<=[^\s(]~)(?!\d)|(?<=[.~]~)|(?=\d{1,2}[.)] ))")
 _TYPOGRAPHY = str.maketrans("‘’“”–‐‑−µ", "''\"\"----μ", "\u200b\ufeff\xad")
-_BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)[ \t]*[\r\n]\s*(?=[^\W\d])")
+_BROKEN_WORD = re.compile(r"- (?<=[^\W\d]{2}- )(?=[a-z])|- (?<=[A-Z]{2}- )(?=[A-Z]{2})")
 _CAPITALISED = re.compile(r"[a-z]*[A-Z][A-Za-z]*")
 _WORD = re.compile(r"([A-Za-z]+)")
 
@@ -50,7 +50,7 @@ def _plain(text: str) -> str:
         text = HL7_BREAK.sub("\n", text)
     if "~" in text:
         text = TILDE_BREAK.sub("\n", text)
-    plain = " ".join(text.split())
+    plain = text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
     if "- " in plain:
-        plain = " ".join(_BROKEN_WORD.sub("-", text).split())
+        plain = _BROKEN_WORD.sub("-", plain)
     return plain.rstrip(".,; ") or plain

@@ -4,82 +4,78 @@ Where the layout leaves a boundary open, the cut that gives snippets seen before
 the same words come out as the same snippets however they are wrapped.
 """
 
-from collections.abc import Set
-from typing import NamedTuple
-
 from clinsts.text.normalize.keys import folded_key
-from clinsts.text.split.layout import Layout
-from clinsts.text.split.lines import LINES, Ending, Line, Opening
-from clinsts.text.split.seams import Seam, judge
-from clinsts.text.split.sentences import SENTENCES
+from clinsts.text.split.layout import Block, Layout
+from clinsts.text.split.lines import LINES, Ending, Line
+from clinsts.text.split.seams import Seam, between_lines, between_spaces
+from clinsts.text.split.sentences import sentences
 
-_LONGEST_SENTENCE = 600  # looked up among earlier snippets
-_MOST_LINES = 6  # that such a sentence runs on for
-
-
-class Block(NamedTuple):
-    start: int
-    end: int
-    indent: int
-    after_blank: bool
-    line: Line  # the whole block, read as one line
-    is_tail: bool
+_LONGEST_SENTENCE = 600  # that is looked up among earlier snippets
+_MOST_LINES = 8  # that such a sentence runs on for
+_OPEN_SEAMS = frozenset({Seam.LIKELY_JOIN, Seam.DOUBT, Seam.LIKELY_CUT})
 
 
-def blocks(layout: Layout, known: Set[str]) -> list[Block]:
-    lines, found = layout.lines, []
-    if not lines:
-        return []
+def blocks(layout: Layout, known: set[str]) -> list[Block]:
+    lines = layout.lines
+    judge = between_spaces if layout.is_flat else between_lines
+    found, number = [], 0
     first = above = lines[0]
-    number, is_tail = first[4].number, False
-    for at in range(1, len(lines) + 1):
-        below = lines[at] if at < len(lines) else None
-        seam = judge(layout, first, above, below, number) if below else Seam.CUT
-        if known and Seam.JOIN < seam < Seam.CUT:
-            seam = _recalled(layout, first[0], at, seam, known)
+    for at, below in enumerate(lines[1:], 1):
+        number = first.line.number or number
+        seam = judge(layout, first, above, below, number)
+        if seam in _OPEN_SEAMS:
+            seam = _recalled(layout, first.start, at, seam, known)
         if seam >= Seam.DOUBT:
-            line = (
-                first[4]
-                if first is above
-                else _as_one_line(layout, first[0], first[4], *above[1::3])
-            )
-            found.append(Block(first[0], above[1], first[2], first[3], line, is_tail))
-            is_tail = seam == Seam.DOUBT
-            if below:
-                first, number = below, below[4].number or number
-        above = below or above
+            found.append(first if first is above else _joined(layout, first, above))
+            first, below.is_tail = below, seam is Seam.DOUBT
+        above = below
+    found.append(first if first is above else _joined(layout, first, above))
     return found
 
 
-def _as_one_line(layout: Layout, start: int, first: Line, end: int, last: Line) -> Line:
+def _joined(layout: Layout, first: Block, last: Block) -> Block:
+    head = first.line
     if layout.is_flat:
-        return LINES[layout.text[start:end]]
-    return first._replace(ending=last.ending, heading=None, is_date=False)
+        line = LINES[layout.text[first.start : last.end]]
+    else:
+        line = Line(
+            head.opening,
+            last.line.ending,
+            0,
+            True,
+            head.has_cells,
+            None,
+            False,
+            head.marker,
+            head.number,
+        )
+    return Block(
+        first.start, last.end, first.indent, first.after_blank, line, last.reach, first.is_tail
+    )
 
 
-def _recalled(layout: Layout, start: int, at: int, seam: Seam, known: Set[str]) -> Seam:
+def _recalled(layout: Layout, start: int, at: int, seam: Seam, known: set[str]) -> Seam:
     """Settle the seam above line `at`, in the block that opens at `start`."""
+    if not known and seam is not Seam.DOUBT:
+        return seam
     text, lines = layout.text, layout.lines
-    end = lines[at - 1][1]
-    head = SENTENCES[text[max(start, end - _LONGEST_SENTENCE) : end].lstrip()][-1]
-    is_head_known = head.key in known
-    if is_head_known and seam == Seam.LIKELY_CUT:
+    end, below = lines[at - 1].end, lines[at].start
+    _, body, head_end, head = sentences(text[max(start, end - _LONGEST_SENTENCE) : end].lstrip())[
+        -1
+    ]
+    if seam is Seam.LIKELY_CUT and head.key in known:
         return seam
-    is_rest_known = False
-    for _, last, _, _, line in lines[at : at + _MOST_LINES]:
-        sentences = SENTENCES[
-            text[lines[at][0] : min(last, end + _LONGEST_SENTENCE)].rstrip() or "."
-        ]
-        rest = sentences[0]
-        if folded_key(text[end - head.end + head.body : lines[at][0] + rest.end]) in known:
+    is_rest_known, is_closed = False, False
+    for last in lines[at : at + _MOST_LINES]:
+        following = sentences(text[below : min(last.end, below + _LONGEST_SENTENCE)].rstrip())
+        _, _, rest_end, rest = following[0]
+        if folded_key(text[end - head_end + body : below + rest_end]) in known:
             return Seam.JOIN
-        is_rest_known |= rest.key in known and not rest.lacks_subject
-        if len(sentences) > 1 or line.ending == Ending.STOP or seam == Seam.LIKELY_CUT:
+        is_rest_known |= rest.key in known
+        is_closed = len(following) > 1 or last.line.ending is Ending.STOP
+        if is_closed:
             break
-    if seam == Seam.LIKELY_CUT:
-        return seam
-    if is_rest_known and (is_head_known or seam == Seam.DOUBT):
+    if is_rest_known and (head.key in known or seam is Seam.DOUBT):
         return Seam.CUT
-    if is_head_known and seam == Seam.DOUBT and lines[at][4].opening == Opening.CAPITAL:
-        return Seam.DOUBT
-    return seam
+    is_stub = is_closed and last is lines[at] and rest.key.count(" ") < 2
+    return Seam.JOIN if seam is Seam.DOUBT and is_stub and head.key not in known else seam

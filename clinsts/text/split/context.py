@@ -3,7 +3,7 @@
 from hashlib import blake2b
 
 from clinsts.text.split.headings import shorten
-from clinsts.text.split.outline import Scope
+from clinsts.text.split.outline import Level, Scope
 from clinsts.text.split.snippet import Context
 from clinsts.text.split.subjects import states_frame
 
@@ -11,16 +11,19 @@ _BARE_NAME = 3  # words
 _LONGEST_KEY = 200
 
 
-def within(scope: Scope, key: str) -> Context:
-    """The context of a snippet that has a subject of its own."""
-    context = scope.context
-    if not (scope.frames or scope.is_past):
-        return context
+def within(scope: Scope, key: str, is_later: bool) -> Context:
+    """The context of a snippet with a subject of its own. `is_later`: a sentence comes before it."""
+    context, heading = scope.context, scope.heading
     frames = [frame for frame in scope.frames if not states_frame(key, frame)]
-    lead = context.lead if frames or context.topic else ""
-    if scope.is_past and not scope.frames and _is_bare_name(key) and scope.heading:
-        frames, lead = ["past"], lead or f"{scope.heading.name}:"
-    return Context(" / ".join(frames), context.topic, lead)
+    topic, lead = context.topic, context.lead
+    if scope.is_past and not scope.frames and _is_bare_name(key) and heading:
+        return Context("past", topic, lead or f"{heading.name}:")
+    if is_later and heading and scope.level >= Level.LINE_HEADER and not _is_bare_name(key):
+        # A label in passing, as in "Allergies: none. Walks daily.", may not reach this far.
+        passing = () if heading.name.isupper() and len(heading.name) > 4 else heading.frames
+        topic = " / ".join(filter(None, (topic, *(frame for frame in frames if frame in passing))))
+        frames = [frame for frame in frames if frame not in passing]
+    return Context(" / ".join(frames), topic, lead if frames or topic else "")
 
 
 def under_heading(scope: Scope) -> Context:

@@ -10,6 +10,8 @@ from clinsts.text.split.markers import DATE
 from clinsts.text.split.memo import Memo
 
 _WORDS = re.compile(r"[^\W\d_]+|\d+(?:[-/.:]\d+)*").findall
+_ASIDE = re.compile(r"\([^()]*\)")
+_DURATION = re.compile(r"\b\d+ (?:h|hrs?|hours?)\b")  # the 24 of "24 hour events" names no day
 _TRIM = "#*=_-:[] \t"
 _MOST_WORDS = 8
 _LONGEST_LEAD = 120
@@ -29,11 +31,20 @@ class Heading(NamedTuple):
     key: str
     form: Form
     frames: tuple[str, ...] = ()
-    binding: str = ""  # a side or a date, which holds for everything under it
+    binding: str = ""  # a side, a date or a number, which holds for everything under it
     topic: str = ""
     is_system: bool = False
     is_past: bool = False
-    is_neutral: bool = False
+
+    @property
+    def is_neutral(self) -> bool:
+        return not (self.frames or self.binding or self.topic)
+
+    def as_topic(self) -> "Heading":
+        """For words that only may govern what follows, such as a problem's name."""
+        return Heading(
+            self.name, self.key, self.form, topic=self.topic if self.is_system else self.key
+        )
 
 
 def _read(label: str) -> Heading:
@@ -44,27 +55,22 @@ def _read(label: str) -> Heading:
         return Heading(name, key, Form.TEXT)
     if DATE(name):
         return Heading(name, key, Form.TITLE, binding=key)
-    if words[0] in _neutral("words", "greetings") and label[-1] in ",:" and len(words) < 7:
-        return Heading(name, "", Form.SECTION, is_neutral=True)
+    if words[0] in _words("greetings", "words") and label[-1] in ",:" and len(words) < 7:
+        return Heading(name, "", Form.SECTION)
     frames = {_frame_of()[phrase] for phrase in _frame_phrases().findall(key)}
-    frames.update(frame for frame, keys in table("sections")["alone"].items() if key in keys)
-    rest = _frame_phrases().sub("", key).split() if frames else words
-    unknown = [word for word in rest if word not in _all_neutral()]
-    if frames and len(words) == 1:
-        unknown = []
+    rest = _DURATION.sub("", _frame_phrases().sub("", key)).split()
+    if alone := [frame for frame, keys in table("sections")["alone"].items() if key in keys]:
+        frames, rest = set(alone), []
+    unknown = [word for word in rest if word not in _neutral()]
     system = _systems().get(key) or _systems().get(" ".join(unknown), "")
-    has_side = not word_list("sides").isdisjoint(words)
-    is_bound = has_side or any(word[0].isdigit() and not _is_span(key, word) for word in unknown)
+    form = _form(_WORDS(_ASIDE.sub("", name).lower()) or words, unknown, bool(frames), system)
+    if form and words[-1] in _words("neutral", "documents") and not _is_bound(words, unknown):
+        return Heading(name, key, max(form, Form.PART))
+    binding = key if _is_bound(words, unknown) else ""
+    topic = "" if binding else system or " ".join(unknown)
+    is_past = any(f" {phrase} " in f" {key} " for phrase in table("sections")["past"]["headers"])
     return Heading(
-        name,
-        system or key,
-        _form(words, unknown, bool(frames), system),
-        tuple(sorted(frames)),
-        key if is_bound else "",
-        "" if is_bound else system or " ".join(unknown),
-        bool(system),
-        any(f" {phrase} " in f" {key} " for phrase in table("sections")["past"]["headers"]),
-        not (unknown or frames or system),
+        name, system or key, form, tuple(sorted(frames)), binding, topic, bool(system), is_past
     )
 
 
@@ -80,40 +86,40 @@ def shorten(text: str) -> str:
 
 
 def _form(words: list[str], unknown: list[str], has_frame: bool, system: str) -> Form:
+    unknown = [word for word in unknown if word in words]
     if len(words) > _MOST_WORDS or not word_list("not_in_headers").isdisjoint(unknown):
         return Form.TEXT
-    last = words[-1]
-    if not unknown:
-        in_letters = len(words) > 1 and all(len(word) == 1 or word == "and" for word in words)
-        if last in _neutral("sections") or (in_letters and words[0] != "f"):
-            return Form.PART if has_frame and _is_order(words) else Form.SECTION
-        return (
-            Form.PART
-            if has_frame or last in _neutral("parts") or words[0] in _neutral("sections")
-            else Form.TITLE
-        )
-    is_named = last in _neutral("sections") and not any(word[0].isdigit() for word in words)
-    return Form.PART if system or is_named else Form.TITLE
+    if " ".join(words) in table("sections")["neutral"]["phrases"]:
+        return Form.SECTION
+    sections = _words("neutral", "sections")
+    if unknown:
+        is_side = word_list("paired").issuperset(words[1:]) and words[0] in word_list("sides")
+        is_named = words[-1] in sections and not any(word[0].isdigit() for word in words)
+        return Form.PART if system or is_named or (is_side and len(words) > 1) else Form.TITLE
+    if words[-1] in sections and words[0] not in word_list("imperatives"):
+        return Form.SECTION
+    is_part = words[-1] in _words("neutral", "parts") or not sections.isdisjoint(words)
+    return Form.PART if has_frame or is_part or words == ["continue"] else Form.TITLE
 
 
-def _is_order(words: list[str]) -> bool:
-    """Whether the words could be "Hold home medications" as well as a header."""
-    return words[0] in word_list("answers")
-
-
-def _is_span(key: str, number: str) -> bool:
-    """The 24 of "24 hour events" names no day."""
-    return f"{number} h" in key
+def _is_bound(words: list[str], unknown: list[str]) -> bool:
+    """Whether the words name a side, a date or one of a numbered series."""
+    if not word_list("sides").isdisjoint(words):
+        return True
+    return any(
+        word[0].isdigit() and word in unknown and (len(word) > 2 or before in word_list("counted"))
+        for before, word in zip(["", *words], words, strict=False)
+    ) or bool(DATE(" ".join(unknown)))
 
 
 @cache
-def _neutral(name: str, group: str = "neutral") -> frozenset[str]:
+def _words(group: str, name: str) -> frozenset[str]:
     return frozenset(" ".join(table("sections")[group][name]).split())
 
 
 @cache
-def _all_neutral() -> frozenset[str]:
-    return _neutral("sections") | _neutral("parts") | _neutral("modifiers")
+def _neutral() -> frozenset[str]:
+    return frozenset().union(*(_words("neutral", n) for n in ("sections", "parts", "modifiers")))
 
 
 @cache

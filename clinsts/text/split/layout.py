@@ -1,54 +1,88 @@
 """Find a note's lines and how it is laid out, judging from the note as a whole."""
 
 import re
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from clinsts.text.knowledge import word_list
 from clinsts.text.normalize.keys import HL7_BREAK, TILDE_BREAK
 from clinsts.text.split.headings import HEADINGS, Form
-from clinsts.text.split.lines import LINES, Ending, Line, Opening
+from clinsts.text.split.lines import LINES, Ending, Line, Opening, read_line
 
-_FLAT_LINE = re.compile(r"\S+(?:[^\S\r\n]\S+)*")
-_CAPITALS = re.compile(r"(?<!\S)[A-Z]{2,}(?:[ /&]{1,3}[A-Z]{2,}){0,5}(?!\S)")
-_INVISIBLE = re.compile("[\ufeff\u200b]+(?!\\S)|(?<!\\S)[\ufeff\u200b]+")
-_ONE_SPACE_AFTER_STOP = re.compile(r"[a-z]{4}\. [A-Z]").search
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 24, 55, 135
 _RAGGED = 12  # the longest line that is seen to wrap can be this much short of the margin
 _FLAT_LINE_LENGTH = 400
 
-# Start, end, indentation, whether a blank line comes before, and what the line shows.
-Placed = tuple[int, int, int, bool, Line]
+_LINE = re.compile(r"\S.*")
+# Most lines of wrapped prose plainly carry on from a long line, and need no closer look.
+_RUN = re.compile(rf"\S.*(?:(?<=.{{{_USUAL_WRAP}}})\n(?=[a-z][a-z ,])[^\n:]*$)*", re.MULTILINE)
+_FLAT_LINE = re.compile(r"\S+(?:[^\S\n]\S+)*")
+_OTHER_BREAK = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
+_INVISIBLE = re.compile("[\ufeff\u200b]")
+_CAPITALS = re.compile(r"(?<!\S)[A-Z]{2,}(?:[ /&]{1,3}[A-Z]{2,}){0,5}(?!\S)")
+_ONE_SPACE_AFTER_STOP = re.compile(r"\. (?<=[a-z]{4}\. )[A-Z]").search
+
+
+@dataclass(slots=True)
+class Block:
+    """A line, or lines that belong together: a paragraph, a list item or a row."""
+
+    start: int
+    end: int
+    indent: int
+    after_blank: bool
+    line: Line  # what it shows, read as one line
+    reach: int  # the column at which its last line ends
+    is_tail: bool = False
 
 
 class Layout(NamedTuple):
-    text: str  # the note, with breaks of any kind as white space of the same length
-    lines: list[Placed]
+    text: str  # the note, with each kind of break as a line feed, and offsets unchanged
+    lines: list[Block]
+    width: int = 0  # of the longest line, or where lines are wrapped
+    is_wrapped: bool = False  # some line is seen to wrap
     is_flat: bool = False  # a run of spaces stands for a line break, or is only spaces
-    width: int = 0  # where lines are wrapped, or 0
-    is_wrapped: bool = False  # some line is seen to wrap; otherwise `width` is only possible
     spaces_sentences: bool = False  # in a flat note, two spaces may part any two sentences
 
 
 def read_layout(note: str) -> Layout:
     text = _with_plain_breaks(note)
-    breaks = text.strip().count("\n") or text.strip().count("\r")
+    breaks = text.strip().count("\n")
     if not breaks or (len(text) > breaks * _FLAT_LINE_LENGTH and _has_flat_breaks(text, breaks)):
-        return Layout(text, _flat_lines(text), True, 0, False, not _ONE_SPACE_AFTER_STOP(text))
-    lines: list[Placed] = []
-    offset, after_blank = 0, True
-    for raw in text.splitlines(keepends=True):
-        if stripped := raw.strip():
-            indent = raw.find(stripped[0])
-            start = offset + indent
-            lines.append((start, start + len(stripped), indent, after_blank, LINES[stripped]))
-        after_blank = not stripped
-        offset += len(raw)
-    return Layout(text, lines, False, *_wrap_width(lines))
+        spaces_sentences = not _ONE_SPACE_AFTER_STOP(text)
+        return Layout(text, _flat_lines(text), is_flat=True, spaces_sentences=spaces_sentences)
+    lines: list[Block] = []
+    wraps: list[int] = []
+    for run in _RUN.finditer(text):
+        words = run[0].rstrip()
+        if "\n" not in words:
+            _place(text, run.start(), words, LINES[words], lines)
+        elif _is_prose(line := read_line(words)):
+            _place(text, run.start(), words, line, lines)
+            wraps.append(words.find("\n") + lines[-1].indent)
+        else:
+            for part in _LINE.finditer(text, *run.span()):
+                _place(text, part.start(), words := part[0].rstrip(), LINES[words], lines)
+    return Layout(text, lines, *_wrap_width(lines, wraps))
+
+
+def _is_prose(run: Line) -> bool:
+    return (run.is_prose or run.ending > Ending.OPEN) and not run.has_cells
+
+
+def _place(text: str, start: int, words: str, line: Line, lines: list[Block]) -> None:
+    margin, end = text.rfind("\n", 0, start), start + len(words)
+    after_blank = not lines or text.find("\n", lines[-1].end) < margin
+    reach = end - text.rfind("\n", 0, end) - 1
+    lines.append(Block(start, end, start - margin - 1, after_blank, line, reach))
 
 
 def _with_plain_breaks(note: str) -> str:
-    if not note.isascii():
-        note = _INVISIBLE.sub(lambda found: " " * len(found[0]), note)
+    if "\r" in note:
+        note = note.replace("\r\n", " \n").replace("\r", "\n")
+    if not note.isascii() or "\x0b" in note or "\x0c" in note:
+        note = _OTHER_BREAK.sub("\n", _INVISIBLE.sub(" ", note))
     if "~" in note and "\n" not in note.strip():
         note = TILDE_BREAK.sub("\n", note)
     if "\\" in note:
@@ -60,14 +94,13 @@ def _has_flat_breaks(text: str, breaks: int) -> bool:
     return text.count("  ") - text.count(".  ") - text.count(":  ") > 4 * breaks
 
 
-def _flat_lines(text: str) -> list[Placed]:
+def _flat_lines(text: str) -> list[Block]:
     spans = [found.span() for found in _FLAT_LINE.finditer(text)]
     if len(spans) == 1:
         spans = _between_headers(text, *spans[0])
-    ends = [-4, *(end for _, end in spans)]
     return [
-        (start, end, 0, start - before >= 4, LINES[text[start:end]])
-        for (start, end), before in zip(spans, ends, strict=False)
+        Block(start, end, 0, start - before >= 4, LINES[text[start:end]], 0)
+        for (_, before), (start, end) in pairwise([(-4, -4), *spans])
     ]
 
 
@@ -83,26 +116,34 @@ def _between_headers(text: str, start: int, end: int) -> list[tuple[int, int]]:
     return [(first, last) for first, last in [*spans, (start, end)] if first < last]
 
 
-def _wrap_width(lines: list[Placed]) -> tuple[int, bool]:
-    lengths = [end - start + indent for start, end, indent, _, _ in lines]
-    seen = [
-        length
-        for length, (_, _, _, _, line), (_, _, _, after_blank, below) in zip(
-            lengths, lines, lines[1:], strict=False
-        )
-        if _NARROWEST_WRAP <= length <= _WIDEST_WRAP
-        and not after_blank
-        and line.ending <= Ending.OPEN
-        and below.opening < Opening.LABEL
-        and (
-            line.ending == Ending.DANGLING
-            or below.opening == Opening.CONTINUING
-            or (below.opening == Opening.LOWER and length >= _USUAL_WRAP)
-        )
-    ]
-    if seen:
-        limit = max(seen) + _RAGGED
-        if sum(length > limit for length in lengths) <= 2 * len(seen):
-            return max(length for length in lengths if length <= limit), True
-    longest = max(lengths, default=0)
-    return (longest if _USUAL_WRAP < longest <= _WIDEST_WRAP else 0), False
+def _wrap_width(lines: list[Block], wraps: list[int]) -> tuple[int, bool]:
+    """`wraps` holds the lengths of lines that are already known to wrap."""
+    lengths = [line.reach for line in lines]
+    longest = max(lengths + wraps)
+    if len(wraps) < 3:
+        wraps = wraps + [
+            above.reach for above, below in pairwise(lines) if _wraps(above, below, longest)
+        ]
+    if wraps := [length for length in wraps if length <= _WIDEST_WRAP]:
+        limit = max(wraps) + _RAGGED
+        if longest <= limit:
+            return longest, True
+        if sum(length > limit for length in lengths) <= 2 * len(wraps):
+            return max(length for length in lengths + wraps if length <= limit), True
+    return longest, False
+
+
+def _wraps(above: Block, below: Block, longest: int) -> bool:
+    upper, lower = above.line, below.line
+    if above.reach < _NARROWEST_WRAP or below.after_blank or upper.ending > Ending.OPEN:
+        return False
+    if lower.opening > Opening.LOWER:
+        return upper.ending is Ending.DANGLING and lower.opening < Opening.LABEL
+    if upper.ending is Ending.DANGLING or lower.opening is Opening.CONTINUING:
+        return True
+    has_stop = upper.is_prose or lower.is_prose or lower.ending is Ending.STOP
+    return (
+        has_stop
+        and lower.opening is Opening.LOWER
+        and above.reach + lower.first_word > 0.7 * longest
+    )

@@ -8,31 +8,37 @@ from clinsts.text.knowledge import word_list
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, DATE, LABEL, RULE, marker_at
 from clinsts.text.split.memo import Memo
-from clinsts.text.split.sentences import ends_in_abbreviation
+from clinsts.text.split.stops import ends_in_abbreviation
 from clinsts.text.split.subjects import is_answer
 from clinsts.text.split.tables import has_cells
 
-_LONGEST_HEADER = 70
+_LONGEST_HEADER = 80
 _FIRST_CLAUSE = re.compile(r"\.(?: |$)|[,;]").split
+_PHRASE = re.compile(
+    r"[*=_\[ -]*[^\W\d_](?:[^\W\d]|[ /&'’().,-])*(?:(#? ?\d{1,2})[*=_\] ]*|[*=\]]+)?"
+)
+_NAME_AND_DOSE = re.compile(r"[a-z]{4}[\w/()-]*(?: [a-zA-Z()/-]+){0,3} \d").match
+_INNER_STOP = re.compile(r"\.(?<=[\w)%]{2}\.)\s+[A-Z\d]").search
 
 
 class Opening(IntEnum):
     """From the surest sign that a line carries on from the last, to the surest that it does not."""
 
-    CONTINUING = 0  # "twice daily", "and then"
+    CONTINUING = 0  # "twice daily", "paused for surgery"
     AMOUNT = 1  # "500 mg", "(120/80)"
     LOWER = 2
-    NUMBER = 3
-    ACRONYM = 4
-    CAPITAL = 5
-    OPENER = 6  # "She", "Continue", a tick box
-    LABEL = 7
-    ITEM = 8
-    RULE = 9
+    DOSED = 3  # "lisinopril 10 mg"
+    NUMBER = 4
+    ACRONYM = 5
+    CAPITAL = 6
+    OPENER = 7  # "She", "Continue", a tick box
+    LABEL = 8
+    ITEM = 9
+    RULE = 10
 
 
 class Ending(IntEnum):
-    DANGLING = 0  # "and", a comma, an open bracket
+    DANGLING = 0  # "and", a comma
     LEANING = 1  # "on", which also ends "bed alarm on"
     OPEN = 2
     ABBREVIATION = 3
@@ -44,87 +50,100 @@ class Line(NamedTuple):
     opening: Opening
     ending: Ending
     first_word: int  # its length
-    marker: str  # the same for all items of one list
-    number: int  # an item's, or 0
-    heading: Heading | None  # set if the whole line could be a header or a title
-    is_date: bool
-    has_cells: bool
+    is_prose: bool = False  # a sentence ends inside it
+    has_cells: bool = False
+    heading: Heading | None = None  # set if the whole line could be a header or a title
+    is_date: bool = False
+    marker: str = ""  # the same for all items of one list
+    number: int = 0  # an item's
 
 
-def _read(text: str) -> Line:
+def read_line(text: str) -> Line:
     if not text[0].isalnum() and RULE(text):
-        return Line(Opening.RULE, Ending.STOP, len(text), "", 0, None, False, False)
-    first = text.split(None, 1)[0]
-    ending, marker = _ending(text), marker_at(text)
-    if marker:
+        return Line(Opening.RULE, Ending.STOP, len(text))
+    first, ending, is_prose = text[:40].split(None, 1)[0], _ending(text), bool(_INNER_STOP(text))
+    is_short = len(text) <= _LONGEST_HEADER and ending is not Ending.STOP
+    if marker := marker_at(text):
         kind = "1" if marker[1] else "a" if text[0] in "(abcdefgh" else text[0]
-        cells = has_cells(text[marker.end() :])
-        is_markdown = text.startswith("##") and len(text) <= _LONGEST_HEADER
-        heading = HEADINGS[text] if is_markdown else None
+        body, number = text[marker.end() :], int(marker[1] or 0)
+        is_marked = is_short and (text.startswith("##") or (body[-1] == ":" and body.isupper()))
+        heading = HEADINGS[body] if is_marked and _could_head(body) else None
         return Line(
-            Opening.ITEM, ending, len(first), kind, int(marker[1] or 0), heading, False, cells
+            Opening.ITEM,
+            ending,
+            len(first),
+            is_prose,
+            has_cells(body),
+            heading,
+            False,
+            kind,
+            number,
         )
-    cells, heading, is_date = has_cells(text), None, False
-    if len(text) <= _LONGEST_HEADER and ending != Ending.STOP:
-        is_date = len(text) < 40 and text[-1] in "0123456789:mM" and bool(DATE(text))
-        if is_date or (not cells and _could_head(text)):
-            heading = HEADINGS[text]
-    return Line(_opening(text, first), ending, len(first), "", 0, heading, is_date, cells)
+    cells = has_cells(text)
+    if not is_short:
+        return Line(_opening(text, first), ending, len(first), is_prose, cells)
+    is_date = text[-1] in "0123456789:mM" and bool(DATE(text))
+    heading = HEADINGS[text] if is_date or (not cells and _could_head(text)) else None
+    return Line(
+        _opening(text, first), ending, len(first), is_prose, cells and not is_date, heading, is_date
+    )
 
 
-LINES = Memo(_read)
-_PHRASE = re.compile(
-    r"[*=_\[ -]*[^\W\d_](?:[^\W\d]|[ /&'’().,-])*(?:#? ?\d{1,2})?[*=_\] ]*"
-).fullmatch
+LINES = Memo(read_line)
 
 
 def _could_head(text: str) -> bool:
-    if text[-1] == ":" or text.endswith(":**"):
+    if text.rstrip("*")[-1:] == ":":
         return ":" not in text.rstrip(":*") and ". " not in text[9:]
-    return not text[0].islower() and text.count(" ") < 8 and bool(_PHRASE(text))
+    phrase = None if text[0].islower() or text.count(" ") > 8 else _PHRASE.fullmatch(text)
+    if phrase and phrase[1]:  # "Day 2" and "PHQ-9" may be titles, but "ECOG 1" is a finding
+        return " " not in text or text.count(" ") > 2 or bool(HEADINGS[text].binding)
+    return bool(phrase)
 
 
 def _opening(text: str, first: str) -> Opening:
-    initial = text[0]
-    if initial.islower() and first[1:2].isupper():
-        return Opening.ACRONYM  # eGFR
     if ":" in text and (label := LABEL.match(text)) and label[1].count(" ") < 6:
-        if initial.isupper() and "," not in label[1]:
+        is_capitalised = not label[1].islower() and text[0].isalpha() and "," not in label[1]
+        if is_capitalised or HEADINGS[label[1]].form >= Form.PART or DATE(label[1]):
             return Opening.LABEL
-        heading = HEADINGS[label[1]]
-        if heading.form >= Form.PART or DATE(label[1]):
-            return Opening.LABEL
-    word = first.rstrip(",.;:")
-    if initial.islower():
-        return Opening.CONTINUING if word in word_list("continuing") else Opening.LOWER
-    if initial.isupper():
-        if word[1:].islower() or word == "A":
-            return Opening.OPENER if word.lower() in word_list("openers") else Opening.CAPITAL
-        return Opening.ACRONYM
-    if initial in "☐☑☒✓✔" or BOX(text[:3]):
+    if text[0].isalpha():
+        opening = _OPENING_OF_WORD[first]
+        return Opening.DOSED if opening is Opening.LOWER and _NAME_AND_DOSE(text) else opening
+    if BOX.match(text):
         return Opening.OPENER
-    if initial in "(,;)/&=" or is_answer(_FIRST_CLAUSE(text[:100], 1)[0].lower()):
+    if text[0] in "(,;)/&=" or is_answer(_FIRST_CLAUSE(text[:100], 1)[0].lower()):
         return Opening.AMOUNT
     return Opening.NUMBER
+
+
+def _opening_of_word(word: str) -> Opening:
+    word = word.rstrip(",.;:")
+    if word.islower():
+        is_modifier = len(word) > 5 and word.endswith(("ed", "ly"))
+        return (
+            Opening.CONTINUING if is_modifier or word in word_list("continuing") else Opening.LOWER
+        )
+    if word[1:].islower() or word == "A":
+        return Opening.OPENER if word.lower() in word_list("openers") else Opening.CAPITAL
+    return Opening.ACRONYM
+
+
+_OPENING_OF_WORD = Memo(_opening_of_word)
 
 
 def _ending(text: str) -> Ending:
     last = text[-1]
     if last == ".":
         return Ending.ABBREVIATION if ends_in_abbreviation(text) else Ending.STOP
-    if last == ":":
+    if last == ":" or text.endswith(":**"):
         return Ending.COLON
     if last in "!?" or (last in '")”' and text[-2:-1] == "."):
         return Ending.STOP
-    word = text[-20:].rpartition(" ")[2]
-    if (
-        last in ",([/&="
-        or word in word_list("dangling")
-        or (last == "-" and word[:-1].isalpha() and word[:-1].islower())
-    ):
+    word = text[-20:].rsplit(None, 1)[-1]
+    is_broken = last == "-" and word[:-1].isalpha() and len(word) > 3 and not word.isupper()
+    if last in ",([/&=" or is_broken or word in word_list("dangling"):
         return Ending.DANGLING
     if word in word_list("leaning") or last == ";" or text.rfind("(") > text.rfind(")"):
         return Ending.LEANING
-    if len(word) > 1 and text.isupper() and word.lower() in word_list("dangling"):
-        return Ending.LEANING
-    return Ending.OPEN
+    is_shouted = len(word) > 1 and word.lower() in word_list("dangling") and text.isupper()
+    return Ending.LEANING if is_shouted else Ending.OPEN

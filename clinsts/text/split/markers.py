@@ -12,7 +12,7 @@ _MARKER_STARTS = frozenset("-*•·▪◦‣–●○■➢►#(0123456789abcdef
 
 LABEL = re.compile(r"((?:[^:.;!?]|\.(?=\d)){1,70}):(?!\d\d|//|(?<=\d:)\d)")
 RULE = re.compile(r"[-=_*~#+|:. ─═]{4,}").fullmatch
-BOX = re.compile(r"[\[(] {0,3}[xX✓✔+-]? {0,3}[\])]|[☐☑☒✓✔]").fullmatch
+BOX = re.compile(r"[\[(] {0,3}[xX✓✔+-]? {0,3}[\])]|[☐☑☒✓✔]")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"

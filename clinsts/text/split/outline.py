@@ -3,39 +3,46 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from clinsts.text.split.blocks import Block
 from clinsts.text.split.headings import Heading, shorten
+from clinsts.text.split.layout import Block
+from clinsts.text.split.lines import Ending
 from clinsts.text.split.snippet import PLAIN, Context
 
 _DEEPEST = 12
+_CENTRED = 12  # a header indented further is not inside anything
 
 
 class Level(IntEnum):
-    SECTION = 0
-    SIDE = 1  # RIGHT LEG
-    SUBSECTION = 2
-    TITLE = 3  # no header: a problem's name, a date line, a line that leads into a list
-    ITEM = 4  # a list item with items under it
-    LABEL = 5  # a label with its answer on the line
+    """A scope is closed by the next one of its level or a higher one."""
+
+    NOTE = 0
+    SECTION = 1
+    SIDE = 2  # RIGHT LEG
+    SUBSECTION = 3
+    TITLE = 4  # no header: a problem's name, a date line, a line that leads into a list
+    ITEM = 5  # a list item with items under it
+    LINE_HEADER = 6  # a section's label with its text on the line
+    LABEL = 7  # any other label
 
 
-class Reach(IntEnum):
-    """What ends a scope, beside the next one of its level."""
+class Extent(IntEnum):
+    """What else closes a scope. Nothing that is indented under it does, except for LINE."""
 
     SECTION = 0  # nothing
     PARAGRAPH = 1  # a blank line
-    LIST = 2  # a line that is neither an item nor indented
+    LIST = 2  # a line that is no item
     ITEM = 3  # the next item of its own list
-    LINE = 4  # any line that is not indented
+    INDENT = 4  # any line
+    LINE = 5  # any line, and a blank one before an indented one
 
 
 class Scope(NamedTuple):
     """One header or lead-in, with all that is in force under it."""
 
-    start: int | None = None
-    level: int = -1
-    reach: Reach = Reach.SECTION
-    block: Block | None = None
+    start: int | None
+    level: Level
+    extent: Extent
+    block: Block
     heading: Heading | None = None
     path: tuple[str, ...] = ()
     frames: tuple[str, ...] = ()
@@ -44,17 +51,24 @@ class Scope(NamedTuple):
 
 
 class Outline:
-    def __init__(self) -> None:
-        self.scope = Scope()
+    def __init__(self, first: Block) -> None:
+        self.scope = Scope(None, Level.NOTE, Extent.SECTION, first)
         self._outer: list[Scope] = []
+        self._first = first
+        self._holder: Scope | None = None  # a title that has headers under it
 
     def leave(self, block: Block, previous: Block) -> None:
         """Close the scopes that end before a block."""
-        while self.scope.reach and _ends_before(self.scope, block, previous):
+        while self.scope.extent and _ends_before(self.scope, block, previous):
             self.scope = self._outer.pop()
 
-    def close(self, level: int) -> None:
+    def close(self, level: Level) -> None:
         while self.scope.level >= level:
+            self.scope = self._outer.pop()
+
+    def close_for(self, heading: Heading, level: Level, block: Block, previous: Block) -> None:
+        """Close the scopes that a new one of this level replaces, unless it is laid out inside."""
+        while self.scope.level >= level and not self._holds(heading, block, previous):
             self.scope = self._outer.pop()
 
     def open(
@@ -62,76 +76,66 @@ class Outline:
         start: int,
         heading: Heading,
         block: Block,
-        level: int,
-        reach: Reach,
+        level: Level,
+        extent: Extent,
         is_header: bool = False,
     ) -> None:
         if len(self._outer) > _DEEPEST:
             self.scope = self._outer.pop()
         outer = self.scope
         frames, context = outer.frames, outer.context
-        if heading.frames or heading.binding or heading.topic:
+        if not heading.is_neutral:
             frames = tuple(sorted({*frames, *heading.frames, heading.binding} - {""}))
             topic = " / ".join(filter(None, (context.topic, heading.topic)))
-            context = Context(
-                " / ".join(frames), topic, shorten(f"{context.lead} {heading.name}:".lstrip())
-            )
+            lead = shorten(f"{context.lead} {heading.name}:".lstrip())
+            context = Context(" / ".join(frames), topic, lead)
         path = (*outer.path, heading.name) if is_header else outer.path
+        is_past = outer.is_past or heading.is_past
         self._outer.append(outer)
-        self.scope = Scope(
-            start,
-            level,
-            reach,
-            block,
-            heading,
-            path,
-            frames,
-            context,
-            outer.is_past or heading.is_past,
-        )
+        self.scope = Scope(start, level, extent, block, heading, path, frames, context, is_past)
 
-    def header_level(
-        self, heading: Heading, level: Level, block: Block, previous: Block | None
-    ) -> int:
-        """Lower a header that the layout puts inside one that gives it meaning."""
-        scopes = [*self._outer[1:], self.scope] if self._outer else []
-        for outer, inner in zip(scopes, [*scopes[1:], None], strict=False):
-            above = outer.block
-            if outer.level < level or above is None or outer.heading is None:
-                continue
-            if outer.heading.is_neutral and block.indent <= above.indent:
-                break
-            if outer.level > Level.TITLE:
-                break
-            stands_out = (above.after_blank and not block.after_blank and above.start > 0) or (
-                outer.heading.name.isupper() and not heading.name.isupper()
+    def _holds(self, heading: Heading, block: Block, previous: Block) -> bool:
+        scope = self.scope
+        opener, outer = scope.block, scope.heading
+        if scope.level >= Level.LINE_HEADER or outer is None:
+            return False
+        if 0 < block.indent - opener.indent < _CENTRED:
+            return True
+        if outer.is_neutral or not (opener is previous or scope is self._holder):
+            return (
+                opener.line.is_date
+                and block.line.ending is Ending.COLON
+                and not block.line.is_date
+                and opener is not self._first
             )
-            is_first = above is previous or (
-                inner is not None
-                and inner.block is not None
-                and inner.level == outer.level + 1
-                and inner.heading is not None
-                and inner.heading.is_neutral
+        if opener.line.is_date:
+            holds = opener is not self._first and not heading.binding
+        else:
+            is_set_off = opener.after_blank and not block.after_blank and opener is not self._first
+            is_louder = outer.name.isupper() and not heading.name.isupper()
+            holds = (
+                is_set_off
+                or is_louder
+                or bool(outer.binding and not heading.binding and opener is previous)
             )
-            if 0 < block.indent - above.indent < 12 or (
-                is_first and (stands_out or outer.level == Level.SIDE and not heading.binding)
-            ):
-                level = outer.level + 1  # type: ignore[assignment]
-            else:
-                break
-        return level
+        if holds:
+            self._holder = scope
+        return holds
 
 
 def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
-    opener = scope.block
-    assert opener
+    opener, marker = scope.block, block.line.marker
     if block.indent > opener.indent:
-        return False
-    marker, own = block.line.marker, opener.line.marker
-    if scope.reach == Reach.LINE or (marker == "#" and scope.level >= Level.TITLE and own == "#"):
-        return True
-    if scope.reach == Reach.PARAGRAPH:
-        return (block.after_blank and previous is not opener) or marker == "#"
-    if scope.reach == Reach.LIST:
-        return not marker or marker == "#"
-    return not marker or marker == own or marker == "#" or block.indent < opener.indent
+        return scope.extent is Extent.LINE and block.after_blank
+    if scope.extent >= Extent.INDENT or marker == "#":
+        return not (
+            previous is opener and opener.line.ending is Ending.COLON and not opener.line.marker
+        )
+    is_parted = block.after_blank and previous is not opener
+    if scope.extent is Extent.PARAGRAPH:
+        return is_parted
+    if scope.extent is Extent.LIST:
+        return not marker
+    if marker:
+        return marker == opener.line.marker or block.indent < opener.indent
+    return is_parted or opener.line.ending is not Ending.COLON

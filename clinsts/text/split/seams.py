@@ -1,149 +1,171 @@
-"""Judge from the layout whether a line carries on from the one before it."""
+"""Judge from the layout whether a line carries on from the block above it."""
 
 from enum import IntEnum
 
 from clinsts.text.split.headings import Form
-from clinsts.text.split.layout import Layout, Placed
+from clinsts.text.split.layout import Block, Layout
 from clinsts.text.split.lines import Ending, Line, Opening
-from clinsts.text.split.markers import BOX
+from clinsts.text.split.markers import BOX, MARKER
 from clinsts.text.split.subjects import is_answer
 
-_RAGGED = 2
+_RAGGED = 2  # a word that would only just have fitted may still have been wrapped
+_NEARLY_FULL = 0.7
+_POSSIBLE_WRAPS = range(56, 136)
 
 
 class Seam(IntEnum):
-    JOIN = 0
+    JOIN = 0  # one block, though a stop at the seam still ends a sentence
     LIKELY_JOIN = 1  # this and the next two can be overruled by earlier snippets
     DOUBT = 2
     LIKELY_CUT = 3
     CUT = 4
 
 
-def judge(layout: Layout, first: Placed, above: Placed, below: Placed, number: int) -> Seam:
-    """`first` is the first line of the block that `above` ends; `number` is the last item's."""
-    upper, lower = above[4], below[4]
-    if lower.opening == Opening.RULE or upper.opening == Opening.RULE:
+def between_lines(layout: Layout, first: Block, above: Block, below: Block, number: int) -> Seam:
+    """`first` opens the block that `above` ends, and `number` is the last list item's."""
+    upper, lower = above.line, below.line
+    opening, ending = lower.opening, upper.ending
+    if opening is Opening.RULE or upper.opening is Opening.RULE:
         return Seam.CUT
-    if layout.is_flat:
-        return _flat(layout, first, above, below)
-    if below[3]:
-        is_broken = upper.ending == Ending.DANGLING and lower.opening <= Opening.LOWER
-        return Seam.JOIN if is_broken and not _is_header(upper) else Seam.CUT
-    length = above[1] - above[0] + above[2]
-    is_full = length <= layout.width < length + 1 + lower.first_word + _RAGGED
-    if lower.opening == Opening.ITEM:
-        return _before_item(upper, lower, is_full and layout.is_wrapped, number)
-    if first is above and _is_header(upper):
-        return Seam.CUT
-    if upper.ending >= Ending.ABBREVIATION:
-        return _after_stop(upper, lower, is_full and layout.is_wrapped)
+    if first is above and upper.heading and _is_header(upper):
+        is_wrapped = (
+            opening <= Opening.LOWER and ending <= Ending.OPEN and _is_full(layout, above, lower)
+        )
+        if not (is_wrapped and layout.is_wrapped):
+            return Seam.CUT
+    if below.after_blank:
+        return Seam.JOIN if ending is Ending.DANGLING and opening <= Opening.LOWER else Seam.CUT
+    if opening is Opening.ITEM:
+        return _before_item(
+            upper, lower, layout.is_wrapped and _is_full(layout, above, lower), number
+        )
+    if ending >= Ending.ABBREVIATION:
+        return _after_stop(layout, above, lower)
     if upper.has_cells or lower.has_cells:
-        hangs = below[2] > first[2] and not lower.has_cells and lower.opening < Opening.CAPITAL
-        runs_on = lower.opening <= Opening.LOWER and not (upper.has_cells and lower.has_cells)
+        hangs = below.indent > first.indent and not lower.has_cells and opening < Opening.CAPITAL
+        runs_on = opening <= Opening.LOWER and not (upper.has_cells and lower.has_cells)
         return Seam.JOIN if hangs or runs_on else Seam.CUT
-    if upper.ending == Ending.DANGLING:
-        return Seam.LIKELY_CUT if lower.opening == Opening.LABEL and not is_full else Seam.JOIN
-    if lower.opening == Opening.LABEL or (lower.heading and lower.heading.form == Form.SECTION):
+    is_full = _is_full(layout, above, lower)
+    if opening is Opening.LABEL or (lower.heading and lower.heading.form is Form.SECTION):
+        if ending is Ending.DANGLING:
+            return Seam.JOIN if is_full else Seam.LIKELY_CUT
         return Seam.LIKELY_CUT if is_full else Seam.CUT
-    if lower.opening == Opening.CONTINUING:
+    if ending is Ending.DANGLING or opening is Opening.CONTINUING:
         return Seam.JOIN
     if is_full:
-        return _after_full_line(upper, lower, layout.is_wrapped)
+        return _after_full_line(layout, first, upper, lower)
     if lower.is_date:
         return Seam.CUT
-    if below[2] > first[2] and first[4].marker and lower.opening < Opening.CAPITAL:
+    hangs = below.indent > first.indent and first.line.marker and opening < Opening.CAPITAL
+    is_ragged = layout.is_wrapped and above.reach > _NEARLY_FULL * layout.width
+    if hangs or (is_ragged and opening is Opening.LOWER):
         return Seam.LIKELY_JOIN
-    if layout.is_wrapped and lower.opening == Opening.LOWER and length > 0.7 * layout.width:
-        return Seam.LIKELY_JOIN
-    return _after_short_line(first[4], upper, lower)
+    seam = _after_short_line(first.line, upper, lower)
+    return Seam.CUT if seam is Seam.LIKELY_CUT and above.reach * 2 < layout.width else seam
+
+
+def between_spaces(layout: Layout, first: Block, above: Block, below: Block, number: int) -> Seam:
+    """Two spaces are a line break, or stand between a drug and its dose, or between two cells."""
+    upper, lower = above.line, below.line
+    if Opening.RULE in (lower.opening, upper.opening):
+        return Seam.CUT
+    before, after = layout.text[above.start : above.end], layout.text[below.start : below.end]
+    if _is_bare_marker(before) and first is above:
+        return Seam.JOIN
+    if lower.opening is Opening.ITEM or _is_bare_marker(after):
+        return Seam.CUT
+    if BOX.fullmatch(before) or BOX.fullmatch(after) or before[-1] in "[(|" or after[0] in "])|":
+        return Seam.JOIN
+    is_value = not _is_header(lower) and is_answer(after.lower())
+    is_header = first is above and _is_header(upper)
+    if upper.ending is Ending.COLON:
+        return Seam.JOIN if is_value and not is_header else Seam.LIKELY_CUT
+    if upper.ending is Ending.STOP or (
+        upper.ending is Ending.ABBREVIATION and lower.opening > Opening.AMOUNT
+    ):
+        in_paragraph = layout.spaces_sentences and first.line.opening is Opening.LABEL
+        goes_on = in_paragraph and not below.after_blank and lower.opening < Opening.LABEL
+        return Seam.JOIN if goes_on and lower.ending is Ending.STOP else Seam.CUT
+    if lower.is_date:
+        is_cell = len(after) < 6 or upper.is_date or upper.ending < Ending.OPEN
+        return Seam.JOIN if is_cell else Seam.DOUBT
+    if is_header and (lower.opening is not Opening.AMOUNT or upper.heading.form is Form.SECTION):  # type: ignore[union-attr]
+        return Seam.CUT
+    if upper.ending is Ending.DANGLING or lower.opening <= Opening.AMOUNT:
+        return Seam.JOIN
+    if is_value and " " not in after and lower.ending is not Ending.STOP:
+        return Seam.JOIN  # a status or a flag: ACTIVE, H
+    if lower.opening is Opening.LABEL or _is_header(lower):
+        return Seam.CUT
+    return _after_short_line(first.line, upper, lower)
+
+
+def _is_bare_marker(text: str) -> bool:
+    return len(text) < 5 and " " not in text and bool(MARKER.match(f"{text} x"))
 
 
 def _is_header(line: Line) -> bool:
     heading = line.heading
-    if heading is None or (line.ending == Ending.DANGLING and heading.key):
+    if heading is None or (line.ending is Ending.DANGLING and heading.key):
         return False
-    is_shouted_frame = bool(heading.frames) and heading.name.isupper()
-    return line.is_date or heading.form >= Form.PART or is_shouted_frame
+    is_shouted = heading.name.isupper() and len(heading.name) > 5 and line.ending is Ending.COLON
+    return line.is_date or heading.form >= Form.PART or is_shouted
+
+
+def _is_full(layout: Layout, above: Block, lower: Line) -> bool:
+    """Whether the next word would not have fitted on the line."""
+    if not (layout.is_wrapped or layout.width in _POSSIBLE_WRAPS):
+        return False
+    return above.reach <= layout.width < above.reach + 1 + lower.first_word + _RAGGED
 
 
 def _before_item(upper: Line, lower: Line, is_full: bool, number: int) -> Seam:
-    """A number may instead end a sentence, as in "potassium of⏎4. He...", and a dash be a dash."""
-    if upper.ending > Ending.OPEN or not lower.number or (number and lower.number == number + 1):
+    """A number may instead end a sentence, as in "potassium of⏎4. He..."."""
+    if upper.ending > Ending.OPEN or lower.marker != "1" or (number and lower.number == number + 1):
         return Seam.CUT
-    if upper.ending == Ending.DANGLING and (is_full or lower.number > 1):
+    if upper.ending is Ending.DANGLING and (is_full or lower.number != 1):
         return Seam.JOIN
-    return Seam.LIKELY_JOIN if is_full and lower.number > 1 and not number else Seam.CUT
+    return Seam.LIKELY_JOIN if is_full and lower.number != 1 and not upper.marker else Seam.CUT
 
 
-def _after_stop(upper: Line, lower: Line, is_full: bool) -> Seam:
-    """Joining here only keeps a paragraph together: its sentences are still cut."""
-    if lower.opening == Opening.LABEL or lower.has_cells or _is_header(lower):
+def _after_stop(layout: Layout, above: Block, lower: Line) -> Seam:
+    """Joining here keeps a paragraph together, so that a label can govern all of it."""
+    if lower.opening is Opening.LABEL or lower.has_cells or (lower.heading and _is_header(lower)):
         return Seam.CUT
-    if upper.ending == Ending.COLON:
+    upper = above.line
+    is_full = layout.is_wrapped and _is_full(layout, above, lower)
+    if upper.ending is Ending.COLON:
         return Seam.LIKELY_JOIN if is_full and not upper.heading else Seam.LIKELY_CUT
-    if upper.ending == Ending.ABBREVIATION and not is_full:
+    if is_full:
+        return Seam.JOIN
+    if upper.ending is Ending.ABBREVIATION:
         return Seam.JOIN if lower.opening <= Opening.AMOUNT else Seam.LIKELY_CUT
-    return Seam.JOIN if is_full else Seam.CUT
+    is_ragged = layout.is_wrapped and _NEARLY_FULL * layout.width < above.reach <= layout.width
+    is_paragraph = above.after_blank and upper.opening is Opening.LABEL
+    return Seam.JOIN if is_ragged and is_paragraph else Seam.CUT
 
 
-def _after_full_line(upper: Line, lower: Line, is_wrapped: bool) -> Seam:
-    if lower.opening == Opening.OPENER:
+def _after_full_line(layout: Layout, first: Block, upper: Line, lower: Line) -> Seam:
+    if lower.opening is Opening.OPENER:
         return Seam.LIKELY_CUT
-    if lower.opening == Opening.AMOUNT or upper.ending == Ending.LEANING:
+    if upper.is_prose and layout.is_wrapped and not first.line.marker:
+        return Seam.JOIN if lower.opening < Opening.CAPITAL else Seam.LIKELY_JOIN
+    if lower.opening <= Opening.LOWER or upper.ending is Ending.LEANING:
         return Seam.LIKELY_JOIN
-    if lower.opening == Opening.LOWER:
-        return Seam.LIKELY_JOIN
-    if not is_wrapped:
-        return Seam.LIKELY_CUT
-    return Seam.DOUBT
+    if lower.opening is Opening.DOSED:
+        is_list = first.line.opening is Opening.DOSED and not layout.is_wrapped
+        return Seam.LIKELY_CUT if is_list else Seam.LIKELY_JOIN
+    return Seam.DOUBT if layout.is_wrapped else Seam.LIKELY_CUT
 
 
 def _after_short_line(first: Line, upper: Line, lower: Line) -> Seam:
-    if lower.opening == Opening.AMOUNT:
-        return Seam.DOUBT
-    if lower.opening == Opening.LOWER:
-        return Seam.LIKELY_CUT if first.opening == Opening.LOWER else Seam.DOUBT
-    return Seam.LIKELY_CUT
-
-
-def _flat(layout: Layout, first: Placed, above: Placed, below: Placed) -> Seam:
-    """Two spaces are a line break, or stand between a drug and its dose, or between two cells."""
-    upper, lower = above[4], below[4]
-    before, after = layout.text[above[0] : above[1]], layout.text[below[0] : below[1]]
-    if BOX(before) or BOX(after) or before[-1] in "[(|" or after[0] in "])|":
-        return Seam.JOIN
-    if first is above and len(before) < 4 and not before[0].isalpha() and not before[-1].isalnum():
-        return Seam.JOIN  # a bullet or a list number
-    if lower.opening == Opening.ITEM or (
-        len(after) < 4 and after[-1] in ".)" and after[0].isdigit()
-    ):
-        return Seam.CUT
-    is_value = is_answer(after.lower()) and not _is_header(lower)
-    if upper.ending == Ending.COLON:
-        stays = is_value and not (_is_header(upper) and not upper.heading.is_system)  # type: ignore[union-attr]
-        return Seam.JOIN if stays else Seam.LIKELY_CUT
-    if upper.ending == Ending.STOP or (
-        upper.ending == Ending.ABBREVIATION and lower.opening > Opening.AMOUNT
-    ):
-        in_paragraph = layout.spaces_sentences and first[4].opening == Opening.LABEL
-        goes_on = in_paragraph and not below[3] and lower.opening < Opening.LABEL
-        return Seam.JOIN if goes_on and lower.ending == Ending.STOP else Seam.CUT
-    if lower.is_date:
-        return (
-            Seam.JOIN
-            if len(after) < 6 or upper.is_date or upper.ending < Ending.OPEN
-            else Seam.DOUBT
-        )
-    if (
-        first is above
-        and _is_header(upper)
-        and (upper.heading.form == Form.SECTION or not is_value)
-    ):  # type: ignore[union-attr]
-        return Seam.CUT
-    if upper.ending == Ending.DANGLING or lower.opening == Opening.CONTINUING:
-        return Seam.JOIN
-    if is_value:
-        return Seam.JOIN if lower.ending != Ending.STOP else Seam.DOUBT
-    if lower.opening == Opening.LABEL or _is_header(lower):
-        return Seam.CUT
-    return _after_short_line(first[4], upper, lower)
+    if lower.opening is Opening.AMOUNT:
+        return Seam.LIKELY_JOIN
+    if lower.opening is Opening.LOWER:
+        ends_sentence = lower.ending is Ending.STOP or lower.is_prose
+        return Seam.LIKELY_JOIN if ends_sentence and first.opening >= Opening.NUMBER else Seam.DOUBT
+    return (
+        Seam.DOUBT
+        if upper.ending is Ending.LEANING and lower.opening < Opening.CAPITAL
+        else Seam.LIKELY_CUT
+    )

@@ -6,19 +6,21 @@ from functools import cache
 from clinsts.text.knowledge import table, word_list
 
 _WORDS = re.compile(r"[^\W\d_]+").findall
+_ELEMENT = re.compile(r"[a-pr-wyz][a-z]:? \d").match  # "Na 140" and "Mg 1.8" name a test
 _LONGEST_ANSWER = 80
 _OPENING = 40  # characters that hold a sentence's subject
-_KIN = {"he": "kinsmen", "his": "kinsmen", "she": "kinswomen", "her": "kinswomen"}
 
 
 def lacks_subject(key: str) -> bool:
     """True of "none", "5/10", "will replete" and "it was stopped"."""
-    first = key[:_OPENING].partition(" ")[0]
+    first, _, rest = key[:_OPENING].partition(" ")
     if first in word_list("pronouns"):
         return not (key[5:6].isdigit() or f"{key[:_OPENING]} ".startswith(_not_referring()))
+    if first in word_list("outcomes") and rest.partition(" ")[0] in word_list("because"):
+        return True
     if first.isalpha() and first not in _subjectless():
         return False
-    return is_answer(key)
+    return is_answer(key) and not _ELEMENT(key)
 
 
 def is_answer(key: str) -> bool:
@@ -26,10 +28,14 @@ def is_answer(key: str) -> bool:
     return len(key) <= _LONGEST_ANSWER and _subjectless().issuperset(_WORDS(key))
 
 
-def means_relative(key: str, before: str) -> bool:
-    """Whether "she" is the mother with whom the sentence before opened."""
-    kin = _KIN.get(key[:4].partition(" ")[0])
-    return kin is not None and not word_list(kin).isdisjoint(before[:_OPENING].split()[:2])
+def relative_named(key: str) -> tuple[str, ...]:
+    """The pronouns that, opening the next sentence, would mean the relative who opens this one."""
+    opening = key[:_OPENING].split(" ", 2)[:2]
+    if _relatives().isdisjoint(opening):
+        return ()
+    if not word_list("kinsmen").isdisjoint(opening):
+        return ("he ", "his ")
+    return () if word_list("kinswomen").isdisjoint(opening) else ("she ", "her ")
 
 
 def states_frame(key: str, frame: str) -> bool:

@@ -10,7 +10,9 @@ from clinsts.text.split.markers import DATE
 _GAP = re.compile(r"  (?<=[^\s.:?!,;]  ) *|\t(?<=[^\t.:]\t)")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _DAY = re.compile(r"\d{1,2}/\d{1,2}|\d{4}|(?:day|pod|week) ?\d+", re.IGNORECASE).fullmatch
-_MOST_COLUMNS = 40
+_LAST_CELL = re.compile(r"\w  [A-Z]{4,}$").search  # the status after an order that fills its cell
+_IS_PROSE = re.compile(r"\.(?<=[a-z]{4}\.) +[A-Z][^|]{40}").search
+_MOST_COLUMNS, _WIDEST_ROW = 40, 100
 
 
 class Cell(NamedTuple):
@@ -21,16 +23,17 @@ class Cell(NamedTuple):
 
 def has_cells(text: str) -> bool:
     if "|" in text:
-        return True
+        return not _IS_PROSE(text)
     if "  " not in text and "\t" not in text:
         return False
     gaps = _GAP.findall(text)
-    if len(gaps) == 1:
-        return gaps[0] != "  "
-    # Justified or carelessly typed prose has a few wide gaps among many narrow ones.
-    return bool(gaps) and (
-        len(gaps) * 5 > text.count(" ") - 2 * len(gaps) or max(map(len, gaps)) > 3
-    )
+    if not gaps or (len(text) > _WIDEST_ROW and _IS_PROSE(text)):
+        return False
+    if max(map(len, gaps)) > 2 or "\t" in gaps:
+        return True
+    # Carelessly typed prose has a few double spaces among many single ones.
+    is_spaced = len(gaps) * 5 > text.count(" ") - len(gaps) and text[-1] != "."
+    return is_spaced or bool(_LAST_CELL(text[-20:]))
 
 
 def cells(line: str) -> list[Cell]:
@@ -62,3 +65,29 @@ def titles_over(row: list[Cell], titles: list[Cell]) -> str:
 
 def _distance(title: Cell, cell: Cell) -> int:
     return max(title.start - cell.end, cell.start - title.end)
+
+
+class Table:
+    """Follows the rows of a note, to give each the titles that it stands under."""
+
+    def __init__(self) -> None:
+        self.start = 0  # of the row of titles
+        self._titles: list[Cell] = []
+        self._has_rows = False
+
+    def end(self) -> None:
+        self._titles, self._has_rows = [], False
+
+    def add(self, line: str, start: int, could_open: bool, is_ruled: bool) -> str:
+        """Take the next row, and return its titles, if it has any."""
+        row = cells(line)
+        is_first = could_open and (not self._has_rows or is_ruled or self._restates_titles(row))
+        self._has_rows = True
+        if is_first and are_titles(row, is_ruled):
+            self.start, self._titles = start, row
+            return ""
+        return titles_over(row, self._titles) if self._titles else ""
+
+    def _restates_titles(self, row: list[Cell]) -> bool:
+        """Whether a second table begins straight after the first."""
+        return bool(row) and row[0].text.lower() in word_list("columns")
