@@ -8,13 +8,15 @@ from clinsts.ontology.mesh import MeshIndex
 from clinsts.redundancy.chart import ChartState
 from clinsts.redundancy.standing import Link
 from clinsts.text.facts.items import read_items
-from clinsts.text.facts.lexicon import DRUG, NEGATED, NEGATION, NUMBER, SUBJECT_KINDS
+from clinsts.text.facts.lexicon import DRUG, NEGATED, NEGATION, SUBJECT_KINDS
+from clinsts.text.facts.quantities import is_unit
 from clinsts.text.normalize.stems import stem
 from clinsts.text.normalize.words import normal_words
 
 _FOLLOWED = 50  # lines for each term
 _MOST_WORDS_KEPT = 300_000
-_DENIAL = "=no"
+_DENIAL, _NUMBER = "=no", "=number"
+_TELLING = ("side", "route", "action", "trend", "status", "severity", "state", "value", "frequency")
 
 
 class _Tags(NamedTuple):
@@ -44,13 +46,15 @@ class _Vocabulary(dict[str, frozenset[str]]):
     def _read(self, word: str) -> frozenset[str]:
         terms, facts = set(), set()
         for item in read_items(normal_words(word, self._brands), self._drug_names):
-            if item.kind in SUBJECT_KINDS:
+            if item.kind in SUBJECT_KINDS and not is_unit(item.text):
                 terms |= set(map(stem, item.key.split()))
                 self.drugs |= {item.key} if item.kind == DRUG else set()
             elif item.kind in (NEGATION, NEGATED):
                 facts.add(_DENIAL)
-            elif item.kind == NUMBER or item.kind not in ("break", "light", "relation"):
-                facts.add(f"={item.key}")
+            elif item.quantity:
+                facts |= {_NUMBER, f"={item.quantity.amount}"}
+            elif item.kind.startswith(_TELLING) and item.key != "continue":
+                facts |= {f"={item.key}"}
                 terms |= {item.kind} if item.kind.startswith("state") else set()
         self.facts |= facts
         return frozenset(terms | facts)
@@ -95,9 +99,12 @@ class NearLines:
     def _opposes(self, other: int, own: int) -> bool:
         theirs, ours = self._tags[other], self._tags[own]
         shared = theirs.terms & ours.terms
-        is_near = 2 * len(shared) >= min(len(theirs.terms), len(ours.terms))
-        if not is_near and shared.isdisjoint(self._vocabulary.drugs):
-            return False
-        differs = not theirs.facts <= ours.facts or (_DENIAL in ours.facts) > (_DENIAL in theirs.facts)
-        is_edit = 2 * len(shared) >= max(len(theirs.terms), len(ours.terms))
-        return differs or (is_edit and not theirs.terms <= ours.terms)
+        drugs = self._vocabulary.drugs
+        if shared.isdisjoint(drugs):
+            is_near = 2 * len(shared) >= min(len(theirs.terms), len(ours.terms))
+            if not is_near or not (drugs.isdisjoint(theirs.terms) or drugs.isdisjoint(ours.terms)):
+                return False
+        if (_DENIAL in ours.facts) != (_DENIAL in theirs.facts) or not theirs.facts <= ours.facts:
+            return True
+        is_edit = len(theirs.terms - shared) == len(ours.terms - shared) == 1
+        return is_edit and len(shared) > 1

@@ -52,6 +52,10 @@ def read_quantity(words: Sequence[str], at: int, free_from: int) -> Quantity | N
     return _quantity(start, end, kind, sign, numbers, unit)
 
 
+def is_unit(word: str) -> bool:
+    return _singular(word) in _units()
+
+
 def _numbers(words: Sequence[str], at: int, before: str) -> tuple[list[str], int]:
     between = words[at + 1 : at + 3]
     if tuple(between) == ("out", "of") and at + 3 < len(words) and is_number(words[at + 3]):
