@@ -10,18 +10,30 @@ from clinsts.errors import ClinstsError
 from clinsts.version import __version__
 
 if TYPE_CHECKING:
+    from clinsts.export.api import brief, trim
     from clinsts.pipeline.api import dedup, read_snippets
     from clinsts.redundancy.compare import compare
     from clinsts.scoring.load import load_scorer
 
-__all__ = ["ClinstsError", "__version__", "compare", "dedup", "load_scorer", "read_snippets"]
+__all__ = [
+    "ClinstsError",
+    "__version__",
+    "brief",
+    "compare",
+    "dedup",
+    "load_scorer",
+    "read_snippets",
+    "trim",
+]
 
 # Imported on first use, so that `--help` and the scorer never pay for Ray.
 _HOMES = {
+    "brief": "clinsts.export.api",
     "compare": "clinsts.redundancy.compare",
     "dedup": "clinsts.pipeline.api",
     "load_scorer": "clinsts.scoring.load",
     "read_snippets": "clinsts.pipeline.api",
+    "trim": "clinsts.export.api",
 }
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
-from datetime import UTC, datetime
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from clinsts.errors import ClinstsError
 
 if TYPE_CHECKING:
-    from clinsts.export.hiding import TrimRules
     from clinsts.export.selection import Selection
     from clinsts.pipeline.scan import Scan
 
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--to", required=True, metavar="FILE", help="a .parquet, .jsonl or .csv")
     parser.add_argument("--what", choices=_FORMS, default="notes", help="default: trimmed notes")
     add = parser.add_argument_group("which notes").add_argument
-    add("--since", type=_moment, metavar="DATE", help="notes from this day (UTC) or ISO time on")
+    add("--since", metavar="DATE", help="notes from this day (UTC) or ISO time on")
     add("--notes", metavar="FILE", help="the notes whose ids this file lists, one a line")
     add("--changed-since", metavar="RUN", help="notes that a run after RUN stored or decided")
     add = parser.add_argument_group("trimming").add_argument
@@ -70,7 +69,7 @@ def positive(value: str) -> int:
 
 def run(args: argparse.Namespace) -> None:
     from clinsts.export.forms import last_whole_run, runs_after
-    from clinsts.export.selection import Selection, read_note_ids
+    from clinsts.export.selection import Selection, moment, read_note_ids
     from clinsts.export.writers import check_outside, check_table_name
     from clinsts.pipeline.scan import open_scan
     from clinsts.pipeline.store import open_result
@@ -80,7 +79,7 @@ def run(args: argparse.Namespace) -> None:
     check_outside(args.to, args.result)
     result = open_result(args.result)
     selection = Selection(
-        since=args.since,
+        since=None if args.since is None else moment(args.since),
         note_ids=None if args.notes is None else read_note_ids(args.notes),
         later_runs=None if args.changed_since is None else runs_after(result, args.changed_since),
     )
@@ -96,20 +95,21 @@ def _check_flags(args: argparse.Namespace) -> None:
             raise ClinstsError(f"--{name.replace('_', '-')} does not apply to --what {args.what}")
     if args.what == "notes" and args.min_patients and not args.strip_templates:
         raise ClinstsError("--min-patients does not apply to notes without --strip-templates")
-    if args.threshold is not None and not 0 <= args.threshold <= 5:
-        raise ClinstsError(f"--threshold is a score from 0 to 5, not {args.threshold:g}")
     if args.what == "review" and not args.to.lower().endswith(".csv"):
         raise ClinstsError("a review sample is a pairs file: end --to in .csv")
 
 
 def _export(scan: Scan, args: argparse.Namespace, selection: Selection) -> str:
     from clinsts.export import forms
+    from clinsts.export.hiding import TrimRules
     from clinsts.export.templates import DEFAULT_MIN_PATIENTS, find_templates
 
     least = args.min_patients or DEFAULT_MIN_PATIENTS
     if args.what == "notes":
+        rules = TrimRules.from_options(*(getattr(args, name) for name in _TRIMMING))
         keys = find_templates(scan, least)["key"].to_pylist() if args.strip_templates else ()
-        totals = forms.export_notes(scan, args.to, selection, _rules(args, frozenset(keys)))
+        rules = replace(rules, templates=frozenset(keys))
+        totals = forms.export_notes(scan, args.to, selection, rules)
         warning = (
             f"\nStripped {len(keys):,} templates, each of {least} or more patients. Some are true "
             "facts of a patient: do not read a chart from this file."
@@ -132,21 +132,6 @@ def _export(scan: Scan, args: argparse.Namespace, selection: Selection) -> str:
     return f"Wrote {write(scan, args.to, selection):,} rows to {args.to}"
 
 
-def _rules(args: argparse.Namespace, templates: frozenset[str]) -> TrimRules:
-    from clinsts.export.hiding import TrimRules
-    from clinsts.export.sections import DEFAULT_SECTIONS
-
-    listed = DEFAULT_SECTIONS if args.keep_sections is None else args.keep_sections.split(",")
-    return TrimRules(
-        copies_only=bool(args.copies_only),
-        threshold=args.threshold,
-        within_encounter=args.within == "encounter",
-        keep_sections=tuple(name for name in listed if name.strip().lower() not in ("", "none")),
-        drop=bool(args.drop),
-        templates=templates,
-    )
-
-
 def _savings(uri: str, totals: Counter[str], selection: Selection) -> str:
     lines = [f"Wrote {totals['notes']:,} notes to {uri}"]
     for unit in ("characters", "tokens"):
@@ -160,11 +145,3 @@ def _savings(uri: str, totals: Counter[str], selection: Selection) -> str:
             f"  notes with no encounter, each trimmed alone: {totals['without_encounter']:,}"
         )
     return "\n".join(lines)
-
-
-def _moment(value: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(value)
-    except ValueError:
-        raise argparse.ArgumentTypeError("write it as 2024-03-14 or 2024-03-14T09:30Z") from None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -18,6 +18,7 @@ COMMANDS = {
     "rescore": "decide a stored result again, with new settings or a new engine",
     "erase": "remove a patient from a result",
     "export": "write trimmed notes, changes, snippets, templates, OMOP rows or a review sample",
+    "brief": "write one patient as plain text, for a person or a language model",
     "report": "write an HTML report of a result",
     "compare": "give the verdict, score and reasons for one pair of sentences",
     "score": "score a file of sentence pairs from 0 to 5",

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from clinsts.errors import ClinstsError
 from clinsts.export.dropped import distinct, dropped_items, missing
 from clinsts.export.lists import Item, ItemList
 from clinsts.export.markers import marker
@@ -21,6 +22,24 @@ class TrimRules:
     drop: bool = False
     # The wordings to strip, whatever their verdict.
     templates: frozenset[str] = frozenset()
+
+    @classmethod
+    def from_options(
+        cls,
+        drop: bool | None,
+        copies_only: bool | None,
+        threshold: float | None,
+        within: str | None,
+        keep_sections: str | Iterable[str] | None,
+    ) -> "TrimRules":
+        if threshold is not None and not 0 <= threshold <= 5:
+            raise ClinstsError(f"--threshold is a score from 0 to 5, not {threshold:g}")
+        if within not in (None, "patient", "encounter"):
+            raise ClinstsError(f"--within is patient or encounter, not {within!r}")
+        listed = DEFAULT_SECTIONS if keep_sections is None else keep_sections
+        names = listed.split(",") if isinstance(listed, str) else listed
+        sections = tuple(name for name in names if name.strip().lower() not in ("", "none"))
+        return cls(bool(copies_only), threshold, within == "encounter", sections, bool(drop))
 
     def may_hide(self, verdict: str, score: float | None) -> bool:
         if verdict != "paraphrase" or self.copies_only:

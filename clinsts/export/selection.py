@@ -2,7 +2,7 @@
 
 import csv
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,6 +45,17 @@ class Selection:
     def snippets(self, notes: pa.Table, snippets: pa.Table) -> pa.Table:
         wanted = self.written(notes, snippets)["note_id"].combine_chunks()
         return snippets.filter(pc.is_in(snippets["note_id"], wanted))
+
+
+def moment(value: str | date) -> datetime:
+    """A day is its first instant, and a time with no zone is in UTC."""
+    try:
+        read = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ClinstsError(
+            f"cannot read --since {value!r}: write it as 2024-03-14 or 2024-03-14T09:30Z"
+        ) from None
+    return read.astimezone(UTC) if read.tzinfo else read.replace(tzinfo=UTC)
 
 
 def read_note_ids(uri: str) -> frozenset[str]:

@@ -47,6 +47,15 @@ def find_templates(scan: Scan, min_patients: int) -> pa.Table:
     return templates.sort_by([("patients", "descending"), ("text", "ascending")])
 
 
+def shared_wordings(snippets: pa.Table, min_patients: int) -> frozenset[str]:
+    """The keys of the templates among snippets that are all in memory."""
+    snippets = snippets.filter(_NOT_HEADER)
+    keyed = snippets.append_column("key", template_keys(snippets["text"]))
+    counts = keyed.group_by("key").aggregate([("patient_id", "count_distinct")])
+    shared = counts.filter(pc.field("patient_id_count_distinct") >= min_patients)
+    return frozenset(shared["key"].to_pylist())
+
+
 def template_keys(texts: pa.ChunkedArray) -> pa.Array:
     """Bullets, list numbers, case and spacing do not make another template."""
     distinct = texts.combine_chunks().dictionary_encode()

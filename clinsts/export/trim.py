@@ -11,11 +11,11 @@ from clinsts.export.hiding import Hiding, TrimRules
 from clinsts.export.markers import marker
 from clinsts.export.pieces import Note, Piece, link_charts
 from clinsts.export.selection import Selection
+from clinsts.export.tokens import words_and_marks
 from clinsts.notes.order import in_order
 from clinsts.notes.schema import RETRACTED
 
 _COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id", "status")
-TOKEN = r"[\pL\pN]+|[^\pL\pN\s]"
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -114,5 +114,5 @@ def _with_kept(notes: pa.Table, kept_columns: tuple[str, ...]) -> pa.Table:
 def _sizes(texts: pa.ChunkedArray, when: str) -> dict[str, int]:
     return {
         f"characters_{when}": pc.sum(pc.utf8_length(texts), min_count=0).as_py(),
-        f"tokens_{when}": pc.sum(pc.count_substring_regex(texts, TOKEN), min_count=0).as_py(),
+        f"tokens_{when}": words_and_marks(texts),
     }

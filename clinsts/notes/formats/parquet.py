@@ -25,7 +25,7 @@ def read_batches(uri: str, options: ReadOptions) -> Iterator[Batch]:
         first = 1
         for rows in file.iter_batches(_batch_rows(file), columns=names, use_threads=False):
             size = rows.num_rows
-            columns = {key(name): _as_strings(uri, name, rows[name]) for name in names}
+            columns = {key(name): as_strings(uri, name, rows[name]) for name in names}
             yield Batch(columns, [uri] * size, range(first, first + size), [None] * size)
             first += size
 
@@ -68,7 +68,7 @@ def _batch_rows(file: pq.ParquetFile) -> int:
     return max(1, min(BATCH_ROWS, BATCH_CHARS // max(widest, 1)))
 
 
-def _as_strings(uri: str, name: str, values: pa.Array) -> pa.Array:
+def as_strings(uri: str, name: str, values: pa.Array) -> pa.Array:
     if pa.types.is_floating(values.type):
         # pandas turns whole-number ids into floats when one is missing.
         values = pc.if_else(pc.is_nan(values), None, values)

@@ -1,0 +1,1 @@
+"""One patient as plain text, for a person or a language model."""

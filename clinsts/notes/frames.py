@@ -1,0 +1,51 @@
+"""Read notes that are already in memory, as a file of them would be read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from clinsts.errors import ClinstsError
+from clinsts.notes.batch import Batch
+from clinsts.notes.columns import check_columns, key, wanted_keys
+from clinsts.notes.fields import time_strings, to_tables
+from clinsts.notes.findings import Findings
+from clinsts.notes.formats.parquet import as_strings
+from clinsts.notes.options import ReadOptions
+from clinsts.notes.schema import NOTE_SCHEMA
+from clinsts.notes.times import TimeReader
+
+_NAME = "the table of notes"
+
+
+def as_table(rows: Any, name: str) -> pa.Table:
+    """From a pandas or Polars frame, an Arrow table or a list of dicts."""
+    try:
+        if isinstance(rows, list | tuple) and all(isinstance(row, Mapping) for row in rows):
+            names = dict.fromkeys(column for row in rows for column in row)
+            return pa.table({column: [row.get(column) for row in rows] for column in names})
+        return pa.table(rows)
+    except (TypeError, ValueError, pa.ArrowException):
+        # Arrow's message would quote the value.
+        raise ClinstsError(
+            f"cannot read {name}: give a pandas or Polars frame, an Arrow table or a list of "
+            "dicts, with values of one type in each column"
+        ) from None
+
+
+def read_frame(notes: Any, options: ReadOptions) -> pa.Table:
+    """A table of NOTE_SCHEMA. There is nowhere to set a bad row aside, so it is an error."""
+    table = as_table(notes, _NAME)
+    if not (size := table.num_rows):
+        return NOTE_SCHEMA.empty_table()
+    check_columns(_NAME, table.column_names, options)
+    names = (name for name in table.column_names if key(name) in wanted_keys(options))
+    columns = {key(name): as_strings(_NAME, name, table[name].combine_chunks()) for name in names}
+    batch = Batch(columns, [_NAME] * size, range(1, size + 1), [None] * size)
+    spellings = time_strings(batch, options).drop_null()
+    times = TimeReader(_NAME, options, lambda: [spellings.to_pylist()])
+    read, rejects = to_tables(batch, options, times, Findings())
+    if rejects.num_rows:
+        row, reason = (rejects[name][0] for name in ("source_row", "reason"))
+        raise ClinstsError(f"cannot use row {row} of {_NAME}: {reason}")
+    return read
