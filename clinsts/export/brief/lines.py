@@ -13,6 +13,8 @@ from clinsts.export.pieces import Note, Piece
 from clinsts.export.sections import opens_section
 from clinsts.export.words import body, table, wording
 
+_VITAL_REACH = 120
+
 
 class Rank(IntEnum):
     """A budget cuts the lowest first."""
@@ -88,8 +90,10 @@ def _copied_from(piece: Piece) -> Iterator[Piece]:
 
 
 def _rank(piece: Piece, otherwise: Rank) -> Rank:
-    is_vital = opens_section(piece.text, (piece.path or [])[-1:], tuple(table()["cut_last"]))
-    return Rank.VITAL if is_vital else otherwise
+    # Such a section is short. Far below its header, the next one has begun without a header.
+    is_near = piece.parent is not None and piece.start - piece.parent.end < _VITAL_REACH
+    path = (piece.path or [])[-1:] if is_near else None
+    return Rank.VITAL if opens_section(piece.text, path, tuple(table()["cut_last"])) else otherwise
 
 
 def _as_outdated(line: Line) -> Line:
@@ -114,15 +118,15 @@ def _gone(chart: Sequence[Note]) -> dict[Piece, str]:
             if last_said[item.piece.first] <= later.note.place:
                 drops[item.piece.first].setdefault(wording(item.text), (later.note, item))
     return {
-        piece: " ".join(_dropped_mark(piece, *drop) for drop in found.values())
+        piece: " ".join(_dropped_mark(*drop) for drop in found.values())
         for piece, found in drops.items()
     }
 
 
-def _dropped_mark(piece: Piece, note: Note, item: Item) -> str:
-    is_all = wording(item.text) == wording(piece.text) and piece.path == item.piece.path
-    what = "" if is_all else f" from the {item.kind}: {one_line(item.text)}"
-    return f"[dropped {day(note)}{what}]"
+def _dropped_mark(note: Note, item: Item) -> str:
+    is_all = wording(item.text) == wording(item.piece.text)
+    what = "" if is_all else f": {one_line(item.text)}"
+    return f"[dropped from the {item.kind} {day(note)}{what}]"
 
 
 def _was(piece: Piece) -> str:
