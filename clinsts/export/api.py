@@ -76,7 +76,8 @@ def brief(
     composed = compose(*_patient_tables(result_or_chart, patient), start)
     if max_tokens is None:
         return composed.text()
-    return composed.within(max_tokens, token_counter(tokenizer and os.fspath(tokenizer)))
+    name = None if tokenizer is None else os.fspath(tokenizer)
+    return composed.within(max_tokens, token_counter(name))
 
 
 def _patient_tables(source: Any, patient: str | None) -> tuple[pa.Table, pa.Table]:
