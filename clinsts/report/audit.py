@@ -1,20 +1,29 @@
-"""Who copies forward, with templates set apart, and which outdated values came back."""
+"""Who copies forward, with templates set apart, and the lines that need a look."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
-from clinsts.export.sources import with_source_text
+from clinsts.export.forms import kept_columns
+from clinsts.export.pieces import NOTE_COLUMNS, SNIPPET_COLUMNS
 from clinsts.export.templates import template_keys
+from clinsts.export.writers import write_tables
 from clinsts.notes.columns import key
+from clinsts.pipeline.scan import Scan
+from clinsts.pipeline.store import Snapshot
+from clinsts.pipeline.store.buckets import Shard
+from clinsts.report.leads import KINDS, find_leads
 
 STORED_COLUMNS = ("author", "note_type", "encounter_id")
+_LEAD_COUNTS = {kind: f"{kind}_leads" for kind in KINDS} | {"outdated": "outdated_snippets"}
 _COUNTS = (
     *("notes", "characters", "copied_characters", "paraphrased_characters"),
-    *("template_characters", "changed_snippets", "outdated_snippets"),
+    *("template_characters", "changed_snippets", *_LEAD_COUNTS.values()),
 )
 _NO_GROUP = "(none)"
 
@@ -47,7 +56,6 @@ def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> 
         "paraphrased_characters": pc.if_else(_is(snippets, "paraphrase"), forward, 0),
         "template_characters": pc.if_else(template, length, 0),
         "changed_snippets": _is(snippets, "changed"),
-        "outdated_snippets": _is_outdated(snippets),
     }
     counts: Tally = defaultdict(Counter)
     for group, number in Counter(_groups(notes, by).to_pylist()).items():
@@ -56,6 +64,10 @@ def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> 
     sums = table.group_by("group", use_threads=False).aggregate([(m, "sum") for m in measures])
     for row in sums.to_pylist():
         counts[row["group"]].update({name: row[f"{name}_sum"] for name in measures})
+    found = find_leads(notes, snippets)
+    kinds = found["kind"].to_pylist()
+    for group, kind in zip(_groups_of(found, notes, by).to_pylist(), kinds, strict=True):
+        counts[group][_LEAD_COUNTS[kind]] += 1
     return counts
 
 
@@ -75,21 +87,30 @@ def audit_table(counts: Tally, by: str) -> pa.Table:
     return _headed(table.drop_columns("forward"), by)
 
 
+def leads(notes: pa.Table, snippets: pa.Table, by: str, kinds: Iterable[str] = KINDS) -> pa.Table:
+    """Each lead beside the group that wrote it."""
+    found = find_leads(notes, snippets, kinds)
+    return _headed(found.add_column(0, "group", _groups_of(found, notes, by)), by)
+
+
 def outdated(notes: pa.Table, snippets: pa.Table, by: str) -> pa.Table:
     """Old text that was pasted back over a newer value, beside the text that it undid."""
-    rows = with_source_text(snippets.filter(_is_outdated(snippets)), snippets)
-    changes = [
-        "; ".join(f"{c['kind']}: {c['before'] or 'none'} -> {c['after'] or 'none'}" for c in found)
-        for found in rows["changes"].to_pylist()
-    ]
-    table = pa.table(
-        {"group": _groups_of(rows, notes, by)}
-        | {name: rows[name] for name in ("patient_id", "note_id", "timestamp", "start", "text")}
-        | {"replaced_text": rows["source_text"], "replaced_note_id": rows["source_note_id"]}
-        | {"origin_note_id": rows["origin_note_id"], "changes": pa.array(changes, pa.string())}
-    )
-    order = [(name, "ascending") for name in ("patient_id", "timestamp", "note_id", "start")]
-    return _headed(table.sort_by(order), by)
+    pasted = snippets.filter(_is(snippets, "changed")).filter(pc.field("match") != "semantic")
+    theirs = notes.filter(pc.is_in(notes["patient_id"], pasted["patient_id"].unique()))
+    return leads(theirs, snippets, by, ["outdated"])
+
+
+def write_leads(scan: Scan, audit_uri: str, by: str) -> str:
+    """Every lead, in a file beside the audit. Returns its name."""
+    by = audit_column(by, () if by in STORED_COLUMNS else kept_columns(scan))
+    uri = re.sub(r"(?i)(\.\w+(\.gz)?)$", r"-leads\1", audit_uri, count=1)
+    write_tables(uri, scan.map(partial(_leads_in_bucket, by=by)), for_excel=True)
+    return uri
+
+
+def _leads_in_bucket(result: Snapshot, bucket: Shard, by: str) -> pa.Table:
+    notes = result.read("notes", bucket, [*NOTE_COLUMNS, "sequence", "status", "kept"])
+    return leads(notes, result.read("snippets", bucket, list(SNIPPET_COLUMNS)), by)
 
 
 def _headed(table: pa.Table, by: str) -> pa.Table:
@@ -99,12 +120,6 @@ def _headed(table: pa.Table, by: str) -> pa.Table:
 
 def _is(snippets: pa.Table, verdict: str) -> pa.ChunkedArray:
     return pc.equal(snippets["verdict"], verdict)
-
-
-def _is_outdated(snippets: pa.Table) -> pa.ChunkedArray:
-    pasted = pc.is_in(snippets["match"], pa.array(["exact", "normalized"]))
-    differs = pc.greater(pc.list_value_length(snippets["changes"]).fill_null(0), 0)
-    return pc.and_(pc.and_(_is(snippets, "changed"), pasted), differs)
 
 
 def _groups(notes: pa.Table, by: str) -> pa.ChunkedArray:

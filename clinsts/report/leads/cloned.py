@@ -11,7 +11,8 @@ from clinsts.report.leads.lead import PATTERNS, Lead, as_in, days_between, patte
 
 _LABELS = "|".join(f"(?P<{sign}>{label})" for sign, label in PATTERNS["vitals"].items())
 _VITAL = re.compile(
-    rf"\b(?:{_LABELS})\b(?:\s*(?:[:=]|is|was|of))?\s*(?P<value>\d{{2,3}}(?:[./]\d+)?)", re.IGNORECASE
+    rf"\b(?:{_LABELS})\b(?:\s*(?:[:=]|is|was|of))?\s*(?P<value>\d{{2,3}}(?:[./]\d+)?)",
+    re.IGNORECASE,
 )
 _LEAST_VITALS = 4
 # In characters, between one sign of a set and the next.

@@ -1,12 +1,14 @@
 """Old text that was pasted back after a later note had changed it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence, Set
 
-from clinsts.export.pieces import Note, Piece
+from clinsts.export.pieces import Note
 from clinsts.export.words import subject_words, wording
-from clinsts.report.leads.lead import Lead
+from clinsts.report.leads.lead import Lead, pattern
 
 _LEAST_WORDS = 3
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def pasted_back(chart: Sequence[Note]) -> Iterator[Lead]:
@@ -25,12 +27,26 @@ def pasted_back(chart: Sequence[Note]) -> Iterator[Lead]:
             in_turn = origin.place < replaced.note.place < note.place
             # A note that says both does not set one against the other.
             both = old in said[replaced.note] or wording(replaced.text) in said[note]
-            if in_turn and not both and _is_one_subject(piece, replaced):
+            if in_turn and not both and _plainly_differ(old, wording(replaced.text)):
                 reason = f"as in note {origin.id}, though note {replaced.note.id} had changed it"
                 yield Lead(piece, origin, reason, replaced=replaced)
 
 
-def _is_one_subject(piece: Piece, replaced: Piece) -> bool:
-    """A short answer comes back by chance, and need not be to the same question."""
-    shared = subject_words(piece.text) & subject_words(replaced.text)
-    return len(wording(piece.text).split()) >= _LEAST_WORDS and bool(shared)
+def _plainly_differ(old: str, newer: str) -> bool:
+    """A lead names an author, so it needs more than a verdict: a difference that anyone can see."""
+    # A short answer comes back by chance, and a form's question is no statement.
+    if len(old.split()) < _LEAST_WORDS or old.endswith(("?", ":")) or newer.endswith(("?", ":")):
+        return False
+    words, others = subject_words(old), subject_words(newer)
+    shared = len(words & others)
+    if not shared or 2 * shared < min(len(words), len(others)):
+        return False
+    if _is_replaced(*(set(_NUMBER.findall(text)) for text in (old, newer))):
+        return 3 * shared >= max(len(words), len(others))
+    if bool(pattern("denial").search(old)) != bool(pattern("denial").search(newer)):
+        return shared > 1 and 3 * shared >= max(len(words), len(others))
+    return _is_replaced(words, others) and 2 * shared >= max(len(words), len(others))
+
+
+def _is_replaced(one: Set[str], other: Set[str]) -> bool:
+    return bool(one - other and other - one)
