@@ -20,10 +20,10 @@ from clinsts.pipeline.store.buckets import Shard
 from clinsts.report.leads import KINDS, find_leads
 
 STORED_COLUMNS = ("author", "note_type", "encounter_id")
-_LEAD_COUNTS = {kind: f"{kind}_leads" for kind in KINDS} | {"outdated": "outdated_snippets"}
+_LEAD_COUNTS = {kind: f"{kind}_leads" for kind in KINDS if kind != "outdated"}
 _COUNTS = (
     *("notes", "characters", "copied_characters", "paraphrased_characters"),
-    *("template_characters", "changed_snippets", *_LEAD_COUNTS.values()),
+    *("template_characters", "changed_snippets", "outdated_snippets"),
 )
 _NO_GROUP = "(none)"
 
@@ -67,13 +67,16 @@ def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> 
     found = find_leads(notes, snippets)
     kinds = found["kind"].to_pylist()
     for group, kind in zip(_groups_of(found, notes, by).to_pylist(), kinds, strict=True):
-        counts[group][_LEAD_COUNTS[kind]] += 1
+        counts[group][_LEAD_COUNTS.get(kind, "outdated_snippets")] += 1
     return counts
 
 
 def audit_table(counts: Tally, by: str) -> pa.Table:
     """The group with the most copied-forward text first."""
-    columns = {name: pa.array([c[name] for c in counts.values()], pa.int64()) for name in _COUNTS}
+    columns, others = (
+        {name: pa.array([c[name] for c in counts.values()], pa.int64()) for name in names}
+        for names in (_COUNTS, _LEAD_COUNTS.values())
+    )
     forward = pc.add(columns["copied_characters"], columns["paraphrased_characters"])
     total = pc.max_element_wise(columns["characters"], 1).cast(pa.float64())
     table = pa.table(
@@ -81,6 +84,7 @@ def audit_table(counts: Tally, by: str) -> pa.Table:
         | columns
         | {"copied_forward_share": pc.round(pc.divide(forward, total), 4)}
         | {"template_share": pc.round(pc.divide(columns["template_characters"], total), 4)}
+        | others
         | {"forward": forward}
     )
     table = table.sort_by([("forward", "descending"), ("group", "ascending")])

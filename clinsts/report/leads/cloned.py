@@ -1,12 +1,14 @@
 """A full set of vital signs, or a whole examination, that is an earlier day's to the letter."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from clinsts.export.pieces import Note, Piece
-from clinsts.export.words import wording
+from clinsts.export.words import subject_words, wording
 from clinsts.report.leads.lead import PATTERNS, Lead, as_in, days_between, pattern
 
 _LABELS = "|".join(f"(?P<{sign}>{label})" for sign, label in PATTERNS["vitals"].items())
@@ -49,28 +51,22 @@ def _clones(
 
 
 def _vital_sets(note: Note) -> Iterator[_Block]:
-    """A set may be one line, or a line for each sign."""
-    sets: list[dict[str, tuple[str, Piece]]] = []
+    """A set may be one line or a line for each sign, and a label may be a piece of its own."""
+    ends = list(accumulate(len(piece.text) + 1 for piece in note.pieces))
+    sets: list[dict[str, re.Match[str]]] = []
     reach = -1
-    for piece in note.pieces:
-        for sign, value, start, end in _vitals_in(piece.text):
-            if piece.start + start > reach or sign in sets[-1]:
-                sets.append({})
-            sets[-1][sign], reach = (value, piece), piece.start + end + _WIDEST_GAP
-    for found in sets:
-        if len(found) >= _LEAST_VITALS:
-            pieces = list(dict.fromkeys(piece for _, piece in found.values()))
-            key = frozenset((sign, value) for sign, (value, _) in found.items())
-            texts = [*(pieces[0].path or ()), *(p.text for p in (*pieces, *pieces[0].parents()))]
+    for found in _VITAL.finditer(" ".join(piece.text for piece in note.pieces)):
+        sign = next(filter(found.group, PATTERNS["vitals"]))
+        if found.start() > reach or sign in sets[-1]:
+            sets.append({})
+        sets[-1][sign], reach = found, found.end() + _WIDEST_GAP
+    for signs in sets:
+        if len(signs) >= _LEAST_VITALS:
+            first, *_, last = signs.values()
+            pieces = note.pieces[bisect(ends, first.start()) : bisect(ends, last.end()) + 1]
+            key = frozenset((sign, found["value"]) for sign, found in signs.items())
+            texts = [piece.text for piece in (*pieces, *pieces[0].parents())]
             yield _Block(key, pieces, _looks_back(texts))
-
-
-@lru_cache(maxsize=65_536)
-def _vitals_in(text: str) -> list[tuple[str, str, int, int]]:
-    return [
-        (next(filter(found.group, PATTERNS["vitals"])), found["value"], *found.span())
-        for found in _VITAL.finditer(text)
-    ]
 
 
 def _examinations(note: Note) -> Iterator[_Block]:
@@ -79,7 +75,7 @@ def _examinations(note: Note) -> Iterator[_Block]:
         piece
         for piece in note.pieces
         if any(map(_names_examination, piece.path or ()))
-        and not (piece.is_header or _vitals_in(piece.text))
+        and not (piece.is_header or _VITAL.search(piece.text) or not subject_words(piece.text))
     ]
     key = tuple(wording(piece.text) for piece in findings)
     if len(key) >= _LEAST_FINDINGS and sum(map(len, key)) >= _LEAST_CHARACTERS:
