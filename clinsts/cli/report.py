@@ -22,6 +22,7 @@ def run(args: argparse.Namespace) -> None:
     from clinsts.export.writers import check_outside
     from clinsts.pipeline.scan import open_scan
     from clinsts.pipeline.store import open_result
+    from clinsts.report.audit import write_leads
     from clinsts.report.report import ReportOptions, write_audit, write_page
 
     is_audit = args.to.lower().endswith(".csv")
@@ -39,7 +40,9 @@ def run(args: argparse.Namespace) -> None:
     )
     with open_scan(open_result(args.result)) as scan:
         if is_audit:
-            print(f"Wrote {' and '.join(write_audit(scan, args.to, options))}")
+            files = write_audit(scan, args.to, options)
+            files += [] if args.figures_only else [write_leads(scan, args.to, args.by)]
+            print(f"Wrote {' and '.join(files)}")
         else:
             write_page(scan, args.to, options)
             print(f"Wrote the report to {args.to}")

@@ -71,7 +71,9 @@ def test_an_empty_export_still_has_its_columns(folder, what):
 
 def test_the_commands_in_the_docs_run(folder):
     pages = "".join((DOCS / page).read_text("utf-8") for page in ("export.md", "report.md"))
-    lines = re.findall(r"^clinsts ((?:export|report) result [^#\n]*)", pages, re.M)
+    lines = re.findall(
+        r"^clinsts ((?:export|report|brief) result [^#\n]*--to [^#\n]*)", pages, re.M
+    )
     assert len(lines) > 8
     for arguments in map(shlex.split, lines):
         assert command(*arguments) == 0
@@ -127,3 +129,17 @@ def test_stripping_templates_warns(folder, capsys):
     command("export", "result", "--strip-templates", "--min-patients", 4, "--to", "a.parquet")
     assert (texts("a.parquet")["d1"], texts("a.parquet")["a1"]) == ("Keeps bees.", WALKS)
     assert "do not read a chart" in capsys.readouterr().out
+
+
+def test_the_audit_counts_its_leads_and_lists_them_beside_it(folder):
+    add_notes(folder, "b.jsonl", *(("a", day, "Foley placed today.", "") for day in (4, 5)))
+    assert command("report", "result", "--to", "audit.csv", "--by", "department") == 0
+    (group,), (lead,) = (
+        csv.DictReader(Path(name).read_text("utf-8-sig").splitlines())
+        for name in ("audit.csv", "audit-leads.csv")
+    )
+    assert (group["relative_time_leads"], group["outdated_snippets"]) == ("1", "0")
+    assert (lead["department"], lead["note_id"]) == ("ICU", "a5")
+    assert lead["reason"] == '"today", as in note a4, 1 day earlier'
+    assert command("report", "result", "--to", "figures.csv", "--figures-only") == 0
+    assert not Path("figures-leads.csv").exists()
