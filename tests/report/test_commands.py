@@ -71,9 +71,7 @@ def test_an_empty_export_still_has_its_columns(folder, what):
 
 def test_the_commands_in_the_docs_run(folder):
     pages = "".join((DOCS / page).read_text("utf-8") for page in ("export.md", "report.md"))
-    lines = re.findall(
-        r"^clinsts ((?:export|report|brief) result [^#\n]*--to [^#\n]*)", pages, re.M
-    )
+    lines = re.findall(r"^clinsts ((?:export|report|brief) result .*--to [^#\n]*)", pages, re.M)
     assert len(lines) > 8
     for arguments in map(shlex.split, lines):
         assert command(*arguments) == 0
