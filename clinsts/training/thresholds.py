@@ -1,19 +1,19 @@
 """Fit the thresholds that hide most paraphrases while losing few changes.
 
-They are fitted behind the fact check, on the pairs whose verdict the models really decide.
+They are fitted behind the judge, on the pairs whose verdict these models really decide.
 """
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from clinsts.scoring.base import MAX_SCORE, Models, TextPair
+from clinsts.scoring.base import MAX_SCORE, TextPair
 from clinsts.scoring.bundle import RoleName
-from clinsts.scoring.load import load_coverage, load_scorer
+from clinsts.scoring.load import load_models
 from clinsts.scoring.pairs import Pair
 from clinsts.training.stages import HeldOut, labelled_texts
 
@@ -90,10 +90,9 @@ def _hidden(texts: list[TextPair], trained: set[RoleName], agree: bool) -> np.nd
     from clinsts.redundancy.compare import compare_pairs
     from clinsts.redundancy.policy import Policy
 
-    models = Models(
-        load_scorer() if agree and "similarity" not in trained else _Constant(agree),
-        load_coverage() if agree and "coverage" not in trained else _Constant(agree),
-    )
+    roles: dict[str, Any] = dict.fromkeys(trained, _Constant(agree))
+    lowest = min(CANDIDATES["similarity"]) if "similarity" in trained else 0.0
+    models = replace(load_models(), similarity_threshold=lowest, **roles)
     return np.array([verdict.redundant for verdict in compare_pairs(texts, models, Policy())])
 
 
