@@ -23,6 +23,22 @@ clinical:
   data: ${DATA}/clinical_pairs/train.csv
   shares: {contrasts: 0.85, updates: 0.9}
   learning_rate: 1.0e-4
+rounds:
+  - charts: training_data/charts/*.txt
+    contrasts:
+      - training_data/contrast_sets/clinic.tsv
+      - training_data/contrast_sets/fine_print.tsv
+      - training_data/contrast_sets/headers.tsv
+      - training_data/contrast_sets/medicine.tsv
+      - training_data/contrast_sets/orders.tsv
+      - training_data/contrast_sets/surgery.tsv
+    updates:
+      - training_data/updates/inpatient.tsv
+      - training_data/updates/outpatient.tsv
+      - training_data/updates/specialty.tsv
+    data: ${DATA}/clinical_pairs/train.csv
+    shares: {contrasts: 0.5, fine_print.tsv: 0.6, headers.tsv: 1, updates: 0.5, data: 0.8}
+    learning_rate: 8.0e-5
 retrieval:
   contrasts: training_data/contrast_sets/*.tsv
   updates: training_data/updates/*.tsv
