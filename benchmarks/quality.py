@@ -1,113 +1,127 @@
-"""Paraphrases found and changes lost, graded by gold.py, and what each part of the engine adds.
+"""Repeats found and changes lost, graded by gold.py, beside the baselines and the ablations.
 
-python benchmarks/quality.py DATA [--ablation] [--model BUNDLE] [--sets train] [--misses]
+python benchmarks/quality.py DATA [--sets NAME...] [--variants NAME...] [--model BUNDLE] [--misses]
 
 The stages run in this process, as they do in each worker of `dedup`. An ablation patches a part
-out, since the product has no switch for one.
+out of the trained judge, since the product has no switch for one.
 """
 
 import argparse
+import json
+import subprocess
+import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import replace
+from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import gold
-import numpy as np
 import pyarrow.json
+import pyarrow.parquet
+from scipy.stats import binomtest
 
-from clinsts.ontology.mesh import MeshIndex
-from clinsts.ontology.reading import model_text
-from clinsts.redundancy import drafts
+from clinsts.redundancy import concepts, retrieve
 from clinsts.redundancy.policy import Policy
 from clinsts.redundancy.stages import decide_notes
-from clinsts.scoring.base import MAX_SCORE, Models
 from clinsts.scoring.load import load_models
-from clinsts.text.facts import FactCheck
 from clinsts.text.normalize.words import NO_BRANDS
 
-HERE = Path(__file__).parent / "data"
-PAIRS = {"test": "test.csv", "medec": "medec_validation.csv", "train": "train.csv"}
-SETS = ("timelines", "hard_cases", *PAIRS)
-AGREEABLE = SimpleNamespace(
-    name="none",
-    score=lambda pairs: np.full(len(pairs), MAX_SCORE),
-    covers=lambda pairs: np.ones(len(pairs)),
-)
-Variant = tuple[Policy, Models | None, Callable[[], AbstractContextManager]]
+HERE = Path(__file__).parent
+DEVELOPMENT = {
+    "charts": "{data}/charts",
+    "charts-flat": "{data}/charts",
+    "timelines": "{own}/timelines",
+    "hard-cases": "{own}/hard_cases",
+    "hard-pairs": "{own}/pairs.tsv",
+    "test": "{data}/clinical_pairs/test.csv",
+    "medec": "{data}/clinical_pairs/medec_validation.csv",
+}
+FRESH = {
+    "fresh-charts": "{own}/fresh/charts",
+    "fresh-charts-flat": "{own}/fresh/charts",
+    "fresh-pairs": "{own}/fresh/pairs.tsv",
+}
+MESH = "clinsts.ontology.mesh.MeshIndex"
+ABLATIONS = {
+    "no-veto": {"clinsts.redundancy.veto.Exact.vetoes": lambda self, later: False},
+    "no-mesh": {f"{MESH}.link": lambda self, words: [], f"{MESH}.brands": lambda self: NO_BRANDS},
+    "no-normalising": {
+        "clinsts.text.normalize.words._expand": lambda tokens: [t.lower() for t in tokens],
+        "clinsts.text.normalize.words._rename": lambda words, brands: words,
+    },
+}
+NAMES = {
+    "C": "copies found",
+    "P": "paraphrases found",
+    "D": "changes lost",
+    "N": "new lines lost",
+    "X": "changes named",
+    "R": "`changed` is right",
+}
 
 
-def patched(replacements: dict[str, object]) -> Callable[[], AbstractContextManager]:
-    def apply() -> ExitStack:
-        stack = ExitStack()
-        for target, new in replacements.items():
+def make_case(source: Path, case: Path) -> None:
+    """A contrast line becomes three charts: a paraphrase, a change and an addition, an hour on."""
+    if source.suffix == ".tsv":
+        (charts := case / "charts").mkdir(parents=True)
+        for number, line in enumerate(source.read_text(encoding="utf-8").splitlines()):
+            earlier, same, _, changed, _, adds, _ = line.replace("|", "/").split("\t")
+            for label, later in (("P", same), ("D", changed), ("N", adds)):
+                name = f"{number}{label}"
+                notes = f"@note {name}a 2024-01-01T09:00:00 Note\n-|{earlier}\n"
+                notes += f"@note {name}b 2024-01-01T10:00:00 Note\n{label}|{later}\n"
+                (charts / f"{name}.txt").write_text(notes, encoding="utf-8")
+        source = charts
+    gold.make(source, case, flat=case.name.endswith("-flat"))
+
+
+def decide(case: Path, variant: str, model: str | None) -> list[dict]:
+    notes, out = case / "notes.jsonl", case / "recipe.parquet"
+    if variant == "recipe":
+        command = [sys.executable, HERE / "plain_recipe.py", notes, out]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return pyarrow.parquet.read_table(out).to_pylist()
+    models = None if variant == "exact-only" else load_models(model, "cpu")
+    concepts._read.cache_clear()
+    retrieve._finder.cache_clear()
+    with ExitStack() as stack:
+        for target, new in ABLATIONS.get(variant, {}).items():
             stack.enter_context(patch(target, new))
-        return stack
-
-    return apply
-
-
-def ablations(models: Models) -> dict[str, Variant]:
-    mesh = f"{MeshIndex.__module__}.MeshIndex"
-    parts = {
-        "normalising": {
-            "clinsts.text.normalize._expand": lambda tokens: [token.lower() for token in tokens],
-            "clinsts.text.normalize._rename": lambda words, brands: words,
-        },
-        "MeSH and brands": {
-            f"{mesh}.link": lambda self, words: [],
-            f"{mesh}.brands": lambda self: NO_BRANDS,
-            f"{mesh}.drug_names": lambda self: {},
-        },
-        "LCA": {"clinsts.redundancy.decide.replaced_medication": lambda chart, entry: None},
-        # At this novelty the coverage model has only to find entailment more likely than not.
-        "the fact check": {
-            "clinsts.redundancy.decide.compare_facts": lambda old, new: FactCheck([], [], 1)
-        },
-    }
-    return {f"without {part}": (Policy(), models, patched(p)) for part, p in parts.items()} | {
-        "without similarity": (Policy(), replace(models, similarity=AGREEABLE), nullcontext),
-        "without coverage": (Policy(), replace(models, coverage=AGREEABLE), nullcontext),
-        "without either": (Policy(), Models(AGREEABLE, AGREEABLE), nullcontext),
-        "equal once normalised": (Policy(), None, nullcontext),
-        "--threshold 4": (Policy(threshold=4), models, nullcontext),
-        "--exact-only": (Policy(exact_only=True), None, nullcontext),
-    }
+        policy = Policy(exact_only=models is None)
+        return decide_notes(pyarrow.json.read_json(notes), policy, models).to_pylist()
 
 
-def grade(case: Path, variant: Variant, show_misses: bool) -> str:
-    policy, models, patching = variant
-    model_text.cache_clear()
-    drafts._vocabulary.cache_clear()
-    with patching():
-        snippets = decide_notes(pyarrow.json.read_json(case / "notes.jsonl"), policy, models)
-    hidden, total, misses = gold.grade(case, snippets.to_pylist())
-    for line in misses if show_misses else []:
-        print(line["label"], line["note_id"], line["text"], sep="\t")
-    return gold.summary(hidden, total)
+def rates(hidden: Counter[str], total: Counter[str]) -> str:
+    """Each with its 95% Wilson interval."""
+    lines = []
+    for label in filter(total.get, NAMES):
+        count, of = hidden[label], total[label]
+        low, high = binomtest(count, of).proportion_ci(method="wilson")
+        lines.append(f"{NAMES[label]} {count}/{of} {count / of:.1%} ({low:.1%} to {high:.1%})")
+    return "; ".join(lines)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with clinical_pairs/")
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:-1])
-    parser.add_argument("--model", help="a bundle in place of the default models")
-    parser.add_argument("--ablation", action="store_true")
+    parser.add_argument("data", type=Path, help="the folder with charts/ and clinical_pairs/")
+    parser.add_argument("--sets", nargs="+", choices=DEVELOPMENT | FRESH, default=DEVELOPMENT)
+    variants = ["default", "exact-only", "recipe", *ABLATIONS]
+    parser.add_argument("--variants", nargs="+", choices=variants, default=variants[:1])
+    parser.add_argument("--model", help="a bundle in place of the shipped judge")
     parser.add_argument("--misses", action="store_true", help="print the lines decided wrongly")
     args = parser.parse_args()
-    models = load_models(args.model, "cpu", threads=1)
-    variants: dict[str, Variant] = {"all parts": (Policy(), models, nullcontext)}
+    if args.misses and not FRESH.keys().isdisjoint(args.sets):
+        parser.error("a fresh set stays fresh only while no one reads its misses")
     with tempfile.TemporaryDirectory() as scratch:
         for name in args.sets:
-            source = args.data / "clinical_pairs" / PAIRS[name] if name in PAIRS else HERE / name
-            gold.make(source, Path(scratch, name))
-        for title, variant in (variants | (ablations(models) if args.ablation else {})).items():
-            print(title)
-            for name in args.sets:
-                print(f"  {name}: {grade(Path(scratch, name), variant, args.misses)}", flush=True)
+            source = (DEVELOPMENT | FRESH)[name].format(data=args.data, own=HERE / "data")
+            make_case(Path(source), case := Path(scratch, name))
+            for variant in args.variants:
+                hidden, total, misses = gold.grade(case, decide(case, variant, args.model))
+                for line in misses if args.misses else []:
+                    print(json.dumps(line))
+                print(f"{name}, {variant}: {rates(hidden, total)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""The default models on the pairs and charts that the project ships."""
+"""The shipped judge on the pairs and charts that the project ships."""
 
+import json
 import runpy
 from pathlib import Path
 
@@ -8,8 +9,7 @@ import pytest
 
 import clinsts
 from clinsts.cli.main import main
-from clinsts.scoring.load import load_models
-from tests.redundancy.engine import decide
+from tests.redundancy.engine import chart, decide
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 SIMILAR_IS_NOT_REDUNDANT = [
@@ -46,6 +46,16 @@ def test_labelled_charts_lose_nothing(tmp_path, charts, least):
     gold = runpy.run_path(str(BENCHMARKS / "gold.py"))
     gold["make"](BENCHMARKS / "data" / charts, tmp_path)
     notes = pyarrow.json.read_json(tmp_path / "notes.jsonl").to_pylist()
-    hidden, total, _ = gold["grade"](tmp_path, decide(notes, load_models(None, "cpu")))
+    hidden, total, _ = gold["grade"](tmp_path, decide(notes))
     assert hidden["D"] == hidden["N"] == 0
     assert all(hidden[label] >= share * total[label] for label, share in least.items())
+
+
+@pytest.mark.parametrize("line", (BENCHMARKS / "data/small_cases.jsonl").read_text().splitlines())
+def test_small_cases(line):
+    case = json.loads(line)
+    rows = decide(chart(*case["notes"]))
+    for expected in case["expect"]:
+        own = (row for row in rows if row["note_id"] == f"ann-{expected['note']}")
+        holding = [row["redundant"] for row in own if expected["text"] in row["text"]]
+        assert holding and set(holding) == {expected["redundant"]}

@@ -1,14 +1,12 @@
 """The seven rules of docs/verdicts.md."""
 
 import random
+from types import SimpleNamespace
 
-import pyarrow as pa
 import pytest
 
-from clinsts.ontology.mesh import load_mesh
-from clinsts.redundancy import stages
-from clinsts.redundancy.policy import Policy
-from tests.redundancy.engine import CREDULOUS, DAY, chart, decide, last, models_that_say
+from clinsts.scoring.load import Models, load_models
+from tests.redundancy.engine import DAY, chart, decide, decide_table, last, with_models_that_say
 
 LINES = [
     "PLAN:", "ALLERGIES:", "STOP:", "None.", "Lasix 20 mg PO daily.", "Furosemide 40 mg daily.",
@@ -39,17 +37,20 @@ def test_1_verdicts_depend_only_on_the_patients_earlier_text(seed):
     assert decide(kept) == [row for row in whole if row["note_id"] in ids]
 
 
-def test_1_the_stages_between_drafts_may_see_any_slice():
-    notes, policy, mesh = random_archive(random.Random(0)), Policy(), load_mesh()
+def test_1_a_night_asks_the_judge_only_about_new_pairs():
+    notes, judge, asked = random_archive(random.Random(0))[:5], load_models(None, "cpu").judge, []
 
-    def in_slices(stage, table):
-        return pa.concat_tables(stage(table.slice(at, 7)) for at in range(0, len(table), 7))
+    def answers(pairs):
+        asked.extend(pairs)
+        return judge.answers(pairs)
 
-    table = stages.split_notes(pa.Table.from_pylist(notes), policy)
-    table = in_slices(lambda part: stages.add_concepts(stages.add_types(part), mesh), table)
-    table = stages.draft_verdicts(table, policy, mesh)
-    table = in_slices(lambda part: stages.score_pairs(part, CREDULOUS), table)
-    assert stages.settle(table, policy).to_pylist() == decide(notes)
+    counting = Models(SimpleNamespace(name=judge.name, files=judge.files, answers=answers))
+    stored = decide_table(notes[:4], counting)
+    night = [note | {"settled": note is not notes[4]} for note in notes]
+    rows = decide_table(night, counting, stored).drop_columns("judged").to_pylist()
+    in_two_runs, asked[:] = len(asked), []
+    assert rows == [row for row in decide(notes, counting) if row["note_id"] == "ann-4"]
+    assert in_two_runs == len(asked) > 0
 
 
 def test_2_redundancy_has_a_direction():
@@ -99,20 +100,26 @@ def test_4_context_that_changes_the_meaning_counts(earlier, later):
     assert not last(earlier, later)["redundant"]
 
 
-@pytest.mark.parametrize("exact_only", [False, True])
+NEAR = [
+    ("Furosemide 20 mg daily.", "Furosemide 40 mg daily."),
+    ("Furosemide 20 mg daily.", "Lasix was stopped."),
+    ("Denies chest pain.", "Chest pain on the stairs."),
+    ("NKDA.", "Now allergic to penicillin."),
+    ("Full code.", "Now DNR."),
+]
+FAR = [
+    ("Furosemide 20 mg daily.", "We doubled the Lasix."),
+    ("Continue warfarin.", "Anticoagulation held for bleeding."),
+    ("Wound is clean and dry.", "Wound is red with purulent drainage."),
+    ("Lungs clear.", "Crackles at the bases."),
+    ("Afebrile.", "Tmax 39.1 overnight."),
+    ("Lives alone.", "Moved in with her daughter."),
+]
+
+
 @pytest.mark.parametrize(
-    ("standing", "since"),
-    [
-        ("Furosemide 20 mg daily.", "Furosemide 40 mg daily."),
-        ("Furosemide 20 mg daily.", "We doubled the Lasix."),
-        ("Continue warfarin.", "Anticoagulation held for bleeding."),
-        ("NKDA.", "Now allergic to penicillin."),
-        ("Wound is clean and dry.", "Wound is red with purulent drainage."),
-        ("Lungs clear.", "Crackles at the bases."),
-        ("Afebrile.", "Tmax 39.1 overnight."),
-        ("Lives alone.", "Moved in with her daughter."),
-        ("Full code.", "Now DNR."),
-    ],
+    ("standing", "since", "exact_only"),
+    [(*pair, False) for pair in NEAR + FAR] + [(*pair, True) for pair in NEAR],
 )
 def test_5_only_what_still_stands_can_be_repeated(standing, since, exact_only):
     row = last(standing, since, standing, exact_only=exact_only)
@@ -150,10 +157,35 @@ def test_7_text_that_patients_share_is_not_redundant():
     assert {row["verdict"] for row in decide(notes)} == {"new"}
 
 
-@pytest.mark.parametrize(("score", "coverage"), [(2.9, 1.0), (5.0, 0.0)])
-def test_a_paraphrase_needs_both_models(score, coverage):
+@pytest.mark.parametrize(
+    ("score", "coverage", "verdict"), [(2.9, 1, "new"), (5, 0, "new"), (4, 1, "paraphrase")]
+)
+def test_a_bundles_other_models_must_agree_with_the_judge(score, coverage, verdict):
     pair = "Allergic to PCN.", "Penicillin allergy."
-    assert not last(*pair, models=models_that_say(score, coverage))["redundant"]
+    assert last(*pair, models=with_models_that_say(score, coverage))["verdict"] == verdict
+
+
+def test_a_paraphrase_must_reach_the_threshold():
+    pair = "She has left knee pain and swelling.", "Her left knee hurts."
+    assert last(*pair)["redundant"] and not last(*pair, threshold=4.9)["redundant"]
+
+
+def test_a_snippet_that_only_adds_is_new():
+    assert last("She has knee pain.", "She has knee pain and a rash.")["verdict"] == "new"
+
+
+def test_like_lines_that_stand_together_do_not_outdate_each_other():
+    note = "Estrogen Receptor: positive, H-score: 100\nProgesterone Receptor: positive, H-score: 45"
+    for exact_only in (False, True):
+        rows = decide(chart(note, note, note), exact_only=exact_only)
+        assert {row["verdict"] for row in rows if row["note_id"] != "ann-0"} <= {"copied", "header"}
+
+
+def test_the_latest_of_many_values_is_the_one_that_is_changed():
+    values = [f"Potassium {3 + tenth / 10:.1f}." for tenth in range(15)]
+    rows = decide(chart(*values, values[-2]))
+    assert [row["source_note_id"] for row in rows[1:]] == [row["note_id"] for row in rows[:-1]]
+    assert {row["verdict"] for row in rows[1:]} == {"changed"}
 
 
 def test_two_entries_of_one_list_are_not_a_change():
