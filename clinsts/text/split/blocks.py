@@ -27,7 +27,7 @@ def blocks(layout: Layout, known: set[str]) -> list[Block]:
             seam = _recalled(layout, first.start, at, seam, known)
         if seam >= Seam.DOUBT:
             found.append(first if first is above else _joined(layout, first, above))
-            first, below.is_tail = below, seam is Seam.DOUBT
+            first, below.is_tail = below, seam == Seam.DOUBT
         above = below
     found.append(first if first is above else _joined(layout, first, above))
     return found
@@ -54,16 +54,16 @@ def _joined(layout: Layout, first: Block, last: Block) -> Block:
     )
 
 
-def _recalled(layout: Layout, start: int, at: int, seam: Seam, known: set[str]) -> Seam:
+def _recalled(layout: Layout, start: int, at: int, seam: int, known: set[str]) -> int:
     """Settle the seam above line `at`, in the block that opens at `start`."""
-    if not known and seam is not Seam.DOUBT:
+    if not known and seam != Seam.DOUBT:
         return seam
     text, lines = layout.text, layout.lines
     end, below = lines[at - 1].end, lines[at].start
     _, body, head_end, head = sentences(text[max(start, end - _LONGEST_SENTENCE) : end].lstrip())[
         -1
     ]
-    if seam is Seam.LIKELY_CUT and head.key in known:
+    if seam == Seam.LIKELY_CUT and head.key in known:
         return seam
     is_rest_known, is_closed = False, False
     for last in lines[at : at + _MOST_LINES]:
@@ -72,10 +72,10 @@ def _recalled(layout: Layout, start: int, at: int, seam: Seam, known: set[str]) 
         if folded_key(text[end - head_end + body : below + rest_end]) in known:
             return Seam.JOIN
         is_rest_known |= rest.key in known
-        is_closed = len(following) > 1 or last.line.ending is Ending.STOP
+        is_closed = len(following) > 1 or last.line.ending == Ending.STOP
         if is_closed:
             break
-    if is_rest_known and (head.key in known or seam is Seam.DOUBT):
+    if is_rest_known and (head.key in known or seam == Seam.DOUBT):
         return Seam.CUT
     is_stub = is_closed and last is lines[at] and rest.key.count(" ") < 2
-    return Seam.JOIN if seam is Seam.DOUBT and is_stub and head.key not in known else seam
+    return Seam.JOIN if seam == Seam.DOUBT and is_stub and head.key not in known else seam

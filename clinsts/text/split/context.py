@@ -20,7 +20,7 @@ def within(scope: Scope, key: str, is_later: bool) -> Context:
         return Context("past", topic, lead or f"{heading.name}:")
     if is_later and heading and scope.level >= Level.LINE_HEADER and not _is_bare_name(key):
         # A label in passing, as in "Allergies: none. Walks daily.", may not reach this far.
-        passing = () if heading.name.isupper() and len(heading.name) > 4 else heading.frames
+        passing = () if heading.is_shouted else heading.frames
         topic = " / ".join(filter(None, (topic, *(frame for frame in frames if frame in passing))))
         frames = [frame for frame in frames if frame not in passing]
     return Context(" / ".join(frames), topic, lead if frames or topic else "")

@@ -9,8 +9,8 @@ from clinsts.text.knowledge import table, word_list
 from clinsts.text.split.markers import DATE
 from clinsts.text.split.memo import Memo
 
-_WORDS = re.compile(r"[^\W\d_]+|\d+(?:[-/.:]\d+)*").findall
-_ASIDE = re.compile(r"\([^()]*\)")
+_WORDS = re.compile(r"[^\W\d_]+|\d+(?:[-/.:]\d+)*|\([-+]\)|[<>☐☑☒]").findall
+_ASIDE = re.compile(r"\([^()]{2,}\)")
 _DURATION = re.compile(r"\b\d+ (?:h|hrs?|hours?)\b")  # the 24 of "24 hour events" names no day
 _TRIM = "#*=_-:[] \t"
 _MOST_WORDS = 8
@@ -40,6 +40,11 @@ class Heading(NamedTuple):
     def is_neutral(self) -> bool:
         return not (self.frames or self.binding or self.topic)
 
+    @property
+    def is_shouted(self) -> bool:
+        """Whether it is in capitals by choice, unlike PMH."""
+        return len(self.name) > 4 and self.name.isupper()
+
     def as_topic(self) -> "Heading":
         """For words that only may govern what follows, such as a problem's name."""
         return Heading(
@@ -52,11 +57,11 @@ def _read(label: str) -> Heading:
     words = _WORDS(name.lower().replace("'s", ""))
     key, name = " ".join(words), shorten(name)
     if not words:
-        return Heading(name, key, Form.TEXT)
+        return Heading(name or label, name or label, Form.TEXT, topic=name or label)
     if DATE(name):
         return Heading(name, key, Form.TITLE, binding=key)
     if words[0] in _words("greetings", "words") and label[-1] in ",:" and len(words) < 7:
-        return Heading(name, "", Form.SECTION)
+        return Heading(name, key, Form.SECTION)
     frames = {_frame_of()[phrase] for phrase in _frame_phrases().findall(key)}
     rest = _DURATION.sub("", _frame_phrases().sub("", key)).split()
     if alone := [frame for frame, keys in table("sections")["alone"].items() if key in keys]:

@@ -9,18 +9,21 @@ from clinsts.text.knowledge import word_list
 from clinsts.text.normalize.keys import HL7_BREAK, TILDE_BREAK
 from clinsts.text.split.headings import HEADINGS, Form
 from clinsts.text.split.lines import LINES, Ending, Line, Opening, read_line
+from clinsts.text.split.memo import Memo
 
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 24, 55, 135
 _RAGGED = 12  # the longest line that is seen to wrap can be this much short of the margin
 _FLAT_LINE_LENGTH = 400
 
-_LINE = re.compile(r"\S.*")
+_LINE = re.compile(r"(\s*)(\S.*)")
 # Most lines of wrapped prose plainly carry on from a long line, and need no closer look.
-_RUN = re.compile(rf"\S.*(?:(?<=.{{{_USUAL_WRAP}}})\n(?=[a-z][a-z ,])[^\n:]*$)*", re.MULTILINE)
+_RUN = re.compile(
+    rf"(\s*)(\S.*(?:(?<=.{{{_USUAL_WRAP}}})\n(?=[a-z][a-z ,])[^\n:]*$)*)", re.MULTILINE
+)
 _FLAT_LINE = re.compile(r"\S+(?:[^\S\n]\S+)*")
 _OTHER_BREAK = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
-_CAPITALS = re.compile(r"(?<!\S)[A-Z]{2,}(?:[ /&]{1,3}[A-Z]{2,}){0,5}(?!\S)")
+_CAPITALS = re.compile(r"(?<!\S)[A-Z]{2,}(?:[ /&]{1,3}[A-Z]{2,}){0,5}:?(?!\S)")
 _ONE_SPACE_AFTER_STOP = re.compile(r"\. (?<=[a-z]{4}\. )[A-Z]").search
 
 
@@ -44,38 +47,50 @@ class Layout(NamedTuple):
     is_wrapped: bool = False  # some line is seen to wrap
     is_flat: bool = False  # a run of spaces stands for a line break, or is only spaces
     spaces_sentences: bool = False  # in a flat note, two spaces may part any two sentences
+    is_collapsed: bool = False  # it is flat, and not even two spaces show where its lines were
 
 
 def read_layout(note: str) -> Layout:
     text = _with_plain_breaks(note)
     breaks = text.strip().count("\n")
     if not breaks or (len(text) > breaks * _FLAT_LINE_LENGTH and _has_flat_breaks(text, breaks)):
-        spaces_sentences = not _ONE_SPACE_AFTER_STOP(text)
-        return Layout(text, _flat_lines(text), is_flat=True, spaces_sentences=spaces_sentences)
-    lines: list[Block] = []
+        return _flat_layout(text)
     wraps: list[int] = []
-    for run in _RUN.finditer(text):
-        words = run[0].rstrip()
-        if "\n" not in words:
-            _place(text, run.start(), words, LINES[words], lines)
-        elif _is_prose(line := read_line(words)):
-            _place(text, run.start(), words, line, lines)
-            wraps.append(words.find("\n") + lines[-1].indent)
-        else:
-            for part in _LINE.finditer(text, *run.span()):
-                _place(text, part.start(), words := part[0].rstrip(), LINES[words], lines)
+    lines = _lines(_RUN.findall(text.rstrip()), 0, wraps)
+    lines[0].after_blank = True
     return Layout(text, lines, *_wrap_width(lines, wraps))
+
+
+def _lines(runs: list[tuple[str, str]], offset: int, wraps: list[int]) -> list[Block]:
+    """Place each run of lines after its white space, and add to `wraps` where any is wrapped."""
+    lines = []
+    for space, run in runs:
+        words, start = run.rstrip(), offset + len(space)
+        after_blank, indent = _SPACES[space]
+        last_break = words.rfind("\n")
+        if last_break < 0:
+            reach = indent + len(words)
+            lines.append(Block(start, start + len(words), indent, after_blank, LINES[words], reach))
+        elif _is_prose(line := read_line(words)):
+            reach = len(words) - last_break - 1
+            lines.append(Block(start, start + len(words), indent, after_blank, line, reach))
+            wraps.append(indent + words.find("\n"))
+        else:
+            lines += _lines(_LINE.findall(space + words), offset, wraps)
+        offset = start + len(run)
+    return lines
+
+
+def _read_space(space: str) -> tuple[bool, int]:
+    """Whether the white space before a line holds a blank line, and how far it indents."""
+    return space.count("\n") > 1, len(space) - space.rfind("\n") - 1
+
+
+_SPACES = Memo(_read_space)
 
 
 def _is_prose(run: Line) -> bool:
     return (run.is_prose or run.ending > Ending.OPEN) and not run.has_cells
-
-
-def _place(text: str, start: int, words: str, line: Line, lines: list[Block]) -> None:
-    margin, end = text.rfind("\n", 0, start), start + len(words)
-    after_blank = not lines or text.find("\n", lines[-1].end) < margin
-    reach = end - text.rfind("\n", 0, end) - 1
-    lines.append(Block(start, end, start - margin - 1, after_blank, line, reach))
 
 
 def _with_plain_breaks(note: str) -> str:
@@ -94,14 +109,15 @@ def _has_flat_breaks(text: str, breaks: int) -> bool:
     return text.count("  ") - text.count(".  ") - text.count(":  ") > 4 * breaks
 
 
-def _flat_lines(text: str) -> list[Block]:
+def _flat_layout(text: str) -> Layout:
     spans = [found.span() for found in _FLAT_LINE.finditer(text)]
-    if len(spans) == 1:
+    if is_collapsed := len(spans) == 1:
         spans = _between_headers(text, *spans[0])
-    return [
+    lines = [
         Block(start, end, 0, start - before >= 4, LINES[text[start:end]], 0)
         for (_, before), (start, end) in pairwise([(-4, -4), *spans])
     ]
+    return Layout(text, lines, 0, False, True, not _ONE_SPACE_AFTER_STOP(text), is_collapsed)
 
 
 def _between_headers(text: str, start: int, end: int) -> list[tuple[int, int]]:
@@ -110,7 +126,12 @@ def _between_headers(text: str, start: int, end: int) -> list[tuple[int, int]]:
     for run in () if text.isupper() else _CAPITALS.finditer(text):
         before = text[max(run.start() - 12, 0) : run.start()].split()
         is_inside = before and (before[-1] in word_list("dangling") or before[-1][-1] in ",:")
-        if len(run[0]) > 5 and HEADINGS[run[0]].form == Form.SECTION and not is_inside:
+        is_label = run[0][-1] == ":" and (not before or before[-1][-1] == ".")
+        if (
+            len(run[0]) > 4
+            and HEADINGS[run[0]].form == Form.SECTION
+            and not (is_inside or is_label)
+        ):
             spans += [(start, run.start() - 1), run.span()]
             start = run.end() + 1
     return [(first, last) for first, last in [*spans, (start, end)] if first < last]
@@ -138,12 +159,12 @@ def _wraps(above: Block, below: Block, longest: int) -> bool:
     if above.reach < _NARROWEST_WRAP or below.after_blank or upper.ending > Ending.OPEN:
         return False
     if lower.opening > Opening.LOWER:
-        return upper.ending is Ending.DANGLING and lower.opening < Opening.LABEL
-    if upper.ending is Ending.DANGLING or lower.opening is Opening.CONTINUING:
+        return upper.ending == Ending.DANGLING and lower.opening < Opening.LABEL
+    if upper.ending == Ending.DANGLING or lower.opening == Opening.CONTINUING:
         return True
-    has_stop = upper.is_prose or lower.is_prose or lower.ending is Ending.STOP
+    has_stop = upper.is_prose or lower.is_prose or lower.ending == Ending.STOP
     return (
         has_stop
-        and lower.opening is Opening.LOWER
+        and lower.opening == Opening.LOWER
         and above.reach + lower.first_word > 0.7 * longest
     )

@@ -1,14 +1,13 @@
 """What one line shows by itself: how it opens, how it ends, and whether it could be a header."""
 
 import re
-from enum import IntEnum
 from typing import NamedTuple
 
 from clinsts.text.knowledge import word_list
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, DATE, LABEL, RULE, marker_at
 from clinsts.text.split.memo import Memo
-from clinsts.text.split.stops import ends_in_abbreviation
+from clinsts.text.split.stops import is_abbreviation, is_title
 from clinsts.text.split.subjects import is_answer
 from clinsts.text.split.tables import has_cells
 
@@ -21,7 +20,8 @@ _NAME_AND_DOSE = re.compile(r"[a-z]{4}[\w/()-]*(?: [a-zA-Z()/-]+){0,3} \d").matc
 _INNER_STOP = re.compile(r"\.(?<=[\w)%]{2}\.)\s+[A-Z\d]").search
 
 
-class Opening(IntEnum):
+# These are plain integers, as an enum's members cost four times as much to look up.
+class Opening:
     """From the surest sign that a line carries on from the last, to the surest that it does not."""
 
     CONTINUING = 0  # "twice daily", "paused for surgery"
@@ -37,7 +37,7 @@ class Opening(IntEnum):
     RULE = 10
 
 
-class Ending(IntEnum):
+class Ending:
     DANGLING = 0  # "and", a comma
     LEANING = 1  # "on", which also ends "bed alarm on"
     OPEN = 2
@@ -47,8 +47,8 @@ class Ending(IntEnum):
 
 
 class Line(NamedTuple):
-    opening: Opening
-    ending: Ending
+    opening: int  # an Opening
+    ending: int  # an Ending
     first_word: int  # its length
     is_prose: bool = False  # a sentence ends inside it
     has_cells: bool = False
@@ -62,7 +62,7 @@ def read_line(text: str) -> Line:
     if not text[0].isalnum() and RULE(text):
         return Line(Opening.RULE, Ending.STOP, len(text))
     first, ending, is_prose = text[:40].split(None, 1)[0], _ending(text), bool(_INNER_STOP(text))
-    is_short = len(text) <= _LONGEST_HEADER and ending is not Ending.STOP
+    is_short = len(text) <= _LONGEST_HEADER and ending != Ending.STOP
     if marker := marker_at(text):
         kind = "1" if marker[1] else "a" if text[0] in "(abcdefgh" else text[0]
         body, number = text[marker.end() :], int(marker[1] or 0)
@@ -101,14 +101,14 @@ def _could_head(text: str) -> bool:
     return bool(phrase)
 
 
-def _opening(text: str, first: str) -> Opening:
+def _opening(text: str, first: str) -> int:
     if ":" in text and (label := LABEL.match(text)) and label[1].count(" ") < 6:
         is_capitalised = not label[1].islower() and text[0].isalpha() and "," not in label[1]
         if is_capitalised or HEADINGS[label[1]].form >= Form.PART or DATE(label[1]):
             return Opening.LABEL
     if text[0].isalpha():
         opening = _OPENING_OF_WORD[first]
-        return Opening.DOSED if opening is Opening.LOWER and _NAME_AND_DOSE(text) else opening
+        return Opening.DOSED if opening == Opening.LOWER and _NAME_AND_DOSE(text) else opening
     if BOX.match(text):
         return Opening.OPENER
     if text[0] in "(,;)/&=" or is_answer(_FIRST_CLAUSE(text[:100], 1)[0].lower()):
@@ -116,7 +116,7 @@ def _opening(text: str, first: str) -> Opening:
     return Opening.NUMBER
 
 
-def _opening_of_word(word: str) -> Opening:
+def _opening_of_word(word: str) -> int:
     word = word.rstrip(",.;:")
     if word.islower():
         is_modifier = len(word) > 5 and word.endswith(("ed", "ly"))
@@ -131,15 +131,17 @@ def _opening_of_word(word: str) -> Opening:
 _OPENING_OF_WORD = Memo(_opening_of_word)
 
 
-def _ending(text: str) -> Ending:
+def _ending(text: str) -> int:
     last = text[-1]
+    word = text[-20:].rsplit(None, 1)[-1]
     if last == ".":
-        return Ending.ABBREVIATION if ends_in_abbreviation(text) else Ending.STOP
+        if not is_abbreviation(word[:-1]):
+            return Ending.STOP
+        return Ending.DANGLING if is_title(word[:-1]) else Ending.ABBREVIATION
     if last == ":" or text.endswith(":**"):
         return Ending.COLON
     if last in "!?" or (last in '")”' and text[-2:-1] == "."):
         return Ending.STOP
-    word = text[-20:].rsplit(None, 1)[-1]
     is_broken = last == "-" and word[:-1].isalpha() and len(word) > 3 and not word.isupper()
     if last in ",([/&=" or is_broken or word in word_list("dangling"):
         return Ending.DANGLING

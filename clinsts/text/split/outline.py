@@ -104,7 +104,7 @@ class Outline:
         if outer.is_neutral or not (opener is previous or scope is self._holder):
             return (
                 opener.line.is_date
-                and block.line.ending is Ending.COLON
+                and block.line.ending == Ending.COLON
                 and not block.line.is_date
                 and opener is not self._first
             )
@@ -129,7 +129,7 @@ def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
         return scope.extent is Extent.LINE and block.after_blank
     if scope.extent >= Extent.INDENT or marker == "#":
         return not (
-            previous is opener and opener.line.ending is Ending.COLON and not opener.line.marker
+            previous is opener and opener.line.ending == Ending.COLON and not opener.line.marker
         )
     is_parted = block.after_blank and previous is not opener
     if scope.extent is Extent.PARAGRAPH:
@@ -138,4 +138,4 @@ def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
         return not marker
     if marker:
         return marker == opener.line.marker or block.indent < opener.indent
-    return is_parted or opener.line.ending is not Ending.COLON
+    return is_parted or opener.line.ending != Ending.COLON

@@ -29,7 +29,7 @@ def is_header(heading: Heading, block: Block, following: Block | None) -> bool:
         return False
     if heading.form is Form.SECTION or line.marker:
         return True
-    if line.ending is Ending.COLON:
+    if line.ending == Ending.COLON:
         is_dated = any(map(str.isdigit, heading.binding))
         is_name = is_shouted or (heading.form is Form.TITLE and heading.key.count(" ") < 3)
         return heading.form is Form.PART or (is_name and not is_dated)
@@ -41,7 +41,7 @@ def is_header(heading: Heading, block: Block, following: Block | None) -> bool:
     if is_set_off or (is_shouted and len(heading.name) > 3 and not _is_shouted(following)):
         return True
     below = following.line
-    opens_text = below.marker or below.ending is Ending.STOP or following.indent > block.indent
+    opens_text = below.marker or below.ending == Ending.STOP or following.indent > block.indent
     return bool(heading.binding or (opens_text and heading.is_system and " " not in heading.name))
 
 
@@ -55,25 +55,33 @@ def header_level(heading: Heading) -> Level:
     return Level.SECTION if is_section and not is_aside else Level.SUBSECTION
 
 
+def may_lead(block: Block, following: Block) -> bool:
+    """A quick test, which most blocks fail."""
+    line = block.line
+    if line.heading or line.ending == Ending.COLON or following.indent > block.indent:
+        return True
+    return following.line.marker != line.marker if line.marker else line.opening == Opening.LABEL
+
+
 def lead_in(block: Block, following: Block, first: str, last: str, is_first: bool) -> LeadIn | None:
     """How a block that is no header governs what follows, given its first and last sentence.
 
-    `is_first` says that it opens the note or a section, where a blank line before it means nothing.
+    `is_first` says that it opens the note, so that no blank line sets it off.
     """
     line, below = block.line, following.line
     extent = Extent.LIST if below.marker else Extent.PARAGRAPH
-    if line.ending is Ending.COLON:
+    is_indented = following.indent > block.indent
+    if BOX.match(first) and (is_indented or line.ending == Ending.COLON):
+        return LeadIn(_bound_to(first), Level.ITEM, Extent.INDENT if is_indented else extent)
+    if line.ending == Ending.COLON:
         if line.marker not in ("", "#"):
             return LeadIn(HEADINGS[last], Level.ITEM, Extent.ITEM)
         return LeadIn(HEADINGS[last], Level.TITLE, extent)
-    is_indented = following.indent > block.indent
-    if is_indented and BOX.match(first):
-        return LeadIn(_bound_to(first), Level.ITEM, Extent.INDENT)
     if line.marker:
         has_sublist = line.marker in "1#" and below.marker not in ("", "#", line.marker)
         name = _NAME(first) if is_indented or has_sublist else None
         return LeadIn(HEADINGS[name[0]].as_topic(), Level.ITEM, Extent.ITEM) if name else None
-    if line.opening is Opening.LABEL:
+    if line.opening == Opening.LABEL:
         # "PART 1: LEFT BREAST" names the specimen that the next lines describe.
         is_counted = first.split(None, 1)[0].lower() in word_list("counted") and first.isupper()
         return LeadIn(_bound_to(first), Level.TITLE, Extent.PARAGRAPH) if is_counted else None

@@ -7,11 +7,11 @@ from clinsts.text.normalize.keys import folded_key
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, LABEL, marker_at
 from clinsts.text.split.memo import Memo
-from clinsts.text.split.stops import sentence_spans
+from clinsts.text.split.stops import SURE_STOP, sentence_spans
 from clinsts.text.split.subjects import lacks_subject, relative_named
 
 _MOST_LABEL_WORDS = 6
-_LONGEST_LINE = 160
+_OTHER_MARK = re.compile(r"""[:!?"')\]”’\t\xa0](?:(?<=[:!?])|(?<=\..))""").search
 
 
 class Words(NamedTuple):
@@ -29,37 +29,42 @@ Sentence = tuple[int, int, int, Words]
 
 
 def sentences(text: str) -> list[Sentence]:
-    # Lines repeat, but a paragraph's sentences repeat under other wrapping.
-    return _OF_LINE[text] if len(text) <= _LONGEST_LINE else _cut(text)
+    """What is worked out is kept for each sentence, as it repeats under other wrapping."""
+    text = text.replace("\n", " ")
+    if ". " not in text:
+        return _OF_PIECE[text]
+    body = marker.end() if (marker := marker_at(text)) else 0
+    if text[body] in "[(☐☑☒" and BOX.match(text, body):
+        return [(0, body, len(text), read_words(text[body:]))]  # the tick holds for all of it
+    found: list[Sentence] = []
+    offset = 0
+    for stop in SURE_STOP.finditer(text, body):
+        dot, after = stop.span()
+        for start, body, end, words in _OF_PIECE[text[offset : dot + 1]]:
+            found.append((offset + start, offset + body, offset + end, words))
+        offset = after
+    for start, body, end, words in _OF_PIECE[text[offset:]]:
+        found.append((offset + start, offset + body, offset + end, words))
+    return found
 
 
 def _cut(text: str) -> list[Sentence]:
-    text = text.replace("\n", " ")
-    marker = marker_at(text)
-    body = marker.end() if marker else 0
-    if text[body] in "[(☐☑☒" and BOX.match(text, body):
-        return [(0, body, len(text), _WORDS[text[body:]])]  # the tick holds for all of it
-    if not marker and ":" not in text and not _INNER_MARKER(text):
-        return [(start, start, end, _WORDS[text[start:end]]) for start, end in sentence_spans(text)]
-    return _cut_marked(text)
-
-
-def _cut_marked(text: str) -> list[Sentence]:
-    """The slower way, for a text that may hold labels and list markers."""
+    """Cut a piece that holds no sure stop."""
+    if text[:2].isalpha() and ". " not in text and not _OTHER_MARK(text):
+        return [(0, 0, len(text), read_words(text))]
     found: list[Sentence] = []
-    number, carried = 0, None
+    carried = None
     for start, end in sentence_spans(text):
         start, carried = start if carried is None else carried, None
         while start < end:
-            body = start
-            if (marker := marker_at(text, start)) and (not start or _counts_on(marker, number)):
-                if marker.end() >= end:
-                    carried = start  # the stop was the list number's
-                    break
-                body, number = marker.end(), int(marker[1] or number)
-            label = LABEL.match(text, body, end)
+            marker = marker_at(text, start)
+            body = marker.end() if marker and not _is_value(marker, found) else start
+            if body >= end:
+                carried = start  # the stop was a list number's
+                break
+            label = LABEL.match(text, body, end) if ":" in text[body : body + 72] else None
             if not label or label.end() == len(text) or not _opens_section(HEADINGS[label[1]]):
-                found.append((start, body, end, _WORDS[text[body:end]]))
+                found.append((start, body, end, read_words(text[body:end])))
                 break
             found.append((start, body, label.end(), Words("", HEADINGS[label[1]], True)))
             start = label.end()
@@ -68,15 +73,14 @@ def _cut_marked(text: str) -> list[Sentence]:
     return found
 
 
-def _read(sentence: str) -> Words:
+_OF_PIECE = Memo(_cut)
+
+
+def read_words(sentence: str) -> Words:
     key = folded_key(sentence)
     label = LABEL.match(sentence) if ":" in sentence else None
     heading = HEADINGS[label[1]] if label and label[1].count(" ") < _MOST_LABEL_WORDS else None
     return Words(key, heading, False, lacks_subject(key), relative_named(key))
-
-
-_INNER_MARKER = re.compile(r"\. +(?:[-*•·#]|\(?\d{1,2}[.)])").search
-_OF_LINE, _WORDS = Memo(_cut), Memo(_read)
 
 
 def _opens_section(label: Heading) -> bool:
@@ -87,8 +91,9 @@ def _opens_section(label: Heading) -> bool:
     return label.name.isupper() and (is_word or bool(label.frames))
 
 
-def _counts_on(marker: re.Match[str], last_number: int) -> bool:
-    """Whether a marker inside a line is one, unlike the value in "Plan: 5. Resting."."""
-    if not marker[1]:
-        return True
-    return int(marker[1]) in (1, last_number + 1)
+def _is_value(marker: re.Match[str], before: list[Sentence]) -> bool:
+    """Whether a number answers a label or a question, as in "Falls? 2. None since."."""
+    if not before or not marker[1]:
+        return False
+    words = before[-1][3]
+    return words.key.endswith("?") or (words.is_header and marker[1] != "1")

@@ -1,5 +1,7 @@
 """What the splitter returns."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 
@@ -23,3 +25,5 @@ class Snippet(NamedTuple):
 
 
 PLAIN = Context()
+# Makes a snippet of a tuple of its fields, in half the time that `Snippet(...)` takes.
+new_snippet: Callable[[tuple], Snippet] = partial(tuple.__new__, Snippet)

@@ -16,10 +16,10 @@ class Splitter:
         layout = read_layout(note)
         if not layout.lines:
             return []
-        reader = NoteReader(layout.text, blocks(layout, self._known))
-        snippets = reader.read()
-        self._known.update(reader.keys)
-        return snippets
+        run_together = self._known if layout.is_collapsed else set()
+        chain = NoteReader(layout.text, blocks(layout, self._known), run_together).read()
+        self._known.update(chain.keys)
+        return chain.snippets
 
     def copy(self) -> "Splitter":
         twin = Splitter()

@@ -2,41 +2,56 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from clinsts.text.knowledge import word_list
 from clinsts.text.split.markers import marker_at
 
-_NO_TITLE = "".join(rf"(?<!\b(?i:{re.escape(title)})\.)" for title in sorted(word_list("titles")))
-_LONGER_THAN_A_TITLE = max(map(len, word_list("titles"))) + 1
-# Group 1 is set for the usual stop, between a word and a capital, which needs no second look.
-_STOP = re.compile(
-    rf"[.!?](?:((?:(?<=\w{{{_LONGER_THAN_A_TITLE}}}\.)|(?<=\w\w\.){_NO_TITLE})\s+(?=[A-Z]))"
-    r"""|["')\]”’]{0,2}\s+(?=\S))"""
-)
+_STOP = re.compile(r"""[.!?]["')\]”’]{0,2}\s+(?=\S)""")
 _DOTTED = re.compile(r"(?:[a-z]\.)+[a-z]").fullmatch
 _DOSING = re.compile(r"q[.\d][\d-]*[a-z]*|[\d-]+h").fullmatch
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_WORD = 24
+_ABBREVIATIONS = word_list("titles") | word_list("dotted")
+
+
+def _sure_stop() -> re.Pattern[str]:
+    """The usual stop, between a word and a capital, which needs no second look."""
+    titles = sorted(word_list("titles"), key=lambda title: (len(title), title))
+    no_title = "".join(
+        rf"(?<!\b(?i:{'|'.join(map(re.escape, group))})\.)" for _, group in groupby(titles, len)
+    )
+    return re.compile(rf"\.(?<=[\w)%][^\s.]\.)(?<!\s\d\d\.)(?<!^\d\d\.){no_title} +(?=[A-Z])")
+
+
+SURE_STOP = _sure_stop()
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for stop in _STOP.finditer(text):
         dot, after = stop.span()
-        if stop.lastindex and dot - start > 3:
-            yield start, dot + 1
-            start = after
-        elif _ends_sentence(text, start, dot, after):
+        if _ends_sentence(text, start, dot, after):
             yield start, dot + len(stop[0].rstrip())
             start = after
     yield start, len(text)
 
 
-def ends_in_abbreviation(text: str) -> bool:
-    """Whether the closing stop may be an abbreviation's, so that the sentence may go on."""
-    word = text[-_LONGEST_WORD:-1].rpartition(" ")[2].lstrip("([").lower()
+def is_abbreviation(word: str) -> bool:
+    """Whether a stop after the word may be its own, so that the sentence may go on."""
+    word = word.lstrip("([").lower()
     return (
-        len(word) == 1 or "." in word or word in word_list("titles") or word in word_list("dotted")
+        (len(word) == 1 and word.isalpha()) or _DOTTED(word) is not None or word in _ABBREVIATIONS
+    )
+
+
+def is_title(word: str) -> bool:
+    """Whether a stop after the word never ends a sentence: Dr, Ms, vs, but not MS or 450 ms."""
+    word = word.lstrip("([")
+    return (
+        word.lower() in word_list("titles")
+        and word != "ms"
+        and (word == "DR" or not word.isupper())
     )
 
 
@@ -52,11 +67,11 @@ def _ends_sentence(text: str, start: int, dot: int, after: int) -> bool:
         return following.isupper() and not words[-1].endswith("...")
     word = words[-1].lstrip("([")
     lower = word.lower()
-    if lower in word_list("titles") and not (word.isupper() and lower != "dr"):
-        return word == "ms" and following.isupper()
+    if is_title(word):
+        return False
     if len(word) == 1 and word.isalpha():
         return _ends_in_letter(words, text, after)
-    if lower in word_list("dotted") or ("." in word and _DOTTED(lower)):
+    if is_abbreviation(word):
         return following.isupper() or bool(marker_at(text, after))
     if following.islower() and _DOSING(lower):
         return False

@@ -75,9 +75,6 @@ class Table:
         self._titles: list[Cell] = []
         self._has_rows = False
 
-    def end(self) -> None:
-        self._titles, self._has_rows = [], False
-
     def add(self, line: str, start: int, could_open: bool, is_ruled: bool) -> str:
         """Take the next row, and return its titles, if it has any."""
         row = cells(line)

@@ -1,0 +1,127 @@
+"""Headers, and the context that a snippet takes from where it stands."""
+
+import pytest
+
+from clinsts.text.split import Context, split
+
+
+def find(note, words):
+    at = note.rindex(words)
+    return next(snippet for snippet in split(note) if snippet.start <= at < snippet.end)
+
+
+def context(note, words):
+    return find(note, words).context
+
+
+# The last line is the same in both notes, and means something else.
+FRAMED = [
+    ("FAMILY HISTORY:", "PAST MEDICAL HISTORY:", "Adenocarcinoma of the colon, resected."),
+    ("PMH", "Assessment", "Pneumonia"),
+    ("Allergies", "Medications", "Penicillin 500 mg"),
+    ("STOP", "CONTINUE", "warfarin 5 mg daily"),
+    ("Stop taking these medications:", "Keep taking these medications:", "- Warfarin 5 mg"),
+    ("Discontinued medications", "Current medications", "Warfarin 5 mg"),
+    ("RIGHT LEG:\nPulses:", "LEFT LEG:\nPulses:", "Dorsalis pedis is absent."),
+    ("Exam\nRight knee", "Exam\nLeft knee", "Small effusion."),
+    ("03/02/2023", "04/19/2024", "Fell in the bathroom."),
+    ("Events\nMarch 2, 2023", "Events\nApril 19, 2024", "Fell in the bathroom."),
+    ("Blood culture drawn 2024-02-01:", "Blood culture drawn 2024-02-07:", "- Growing MRSA."),
+    ("PART 1: LEFT BREAST CORE", "PART 1: RIGHT BREAST CORE", "A. DUCTAL CARCINOMA"),
+    ("Lab  03/02  03/01", "Lab  03/03  03/02", "HGB  10.8*  11.0*"),
+    ("Test | Admission | Discharge", "Test | Discharge | Admission", "Lactate | 4.1 | 1.2"),
+    ("Drug\tTaking\tStopped", "Drug\tStopped\tTaking", "Metformin\tX"),
+    ("ALLERGIES:", "COMPLICATIONS:", "None."),
+    ("WARFARIN DOSE:", "LISINOPRIL DOSE:", "2.5 mg by mouth every evening"),
+    ("g) Weapons in the home:", "g) Community resources:", "None"),
+    ("Are restraints in use?", "Is the bed alarm on?", "Yes"),
+    ("Asked about pain.", "Asked about fatigue.", "5/10"),
+    ("Potassium is low.", "Magnesium is low.", "Will replete."),
+    ("She took lisinopril.", "She took naproxen.", "It was stopped because of angioedema."),
+    ("Warfarin 5 mg daily.", "Aspirin 81 mg daily.", "Held for the colonoscopy."),
+    ("Her mother had asthma.", "The patient had asthma.", "She had a stroke at 60."),
+    ("[x] Start insulin", "[ ] Start insulin", "    Glargine 10 units nightly"),
+]
+UNDER_A_TOPIC = [
+    ("PARKED ORDERS", "LIVE ORDERS", "heparin infusion"),
+    ("PARKED", "ORDERS", "heparin infusion"),
+    ("Parked orders", "Orders", "Heparin infusion"),
+    ("Lungs:", "Abdomen:", "No guarding or rubs."),
+    ("# Gout", "# Cellulitis", "- Swelling has gone down"),
+    ("1. Gout", "1. Cellulitis", "   - Swelling has gone down"),
+    ("HPI\n\nGout", "HPI\n\nAsthma", "No flares since March."),
+    ("A/P\n\nGout\nAssessment", "A/P\n\nAsthma\nAssessment", "No flares since March."),
+]
+NEUTRAL = [
+    "HPI:", "Assessment", "ASSESSMENT AND PLAN", "A/P", "O/E", "S:", "Interval", "24 hour events:",
+    "Medications and follow-up", "Dear Dr. Okafor,", "Brief Hospital Course:", "## Plan", "**Exam:**",
+    "CARDIOLOGY PROGRESS NOTE", "Nursing handover", "MEDICATIONS (as listed):", "Reason for visit",
+]  # fmt: skip
+CONTENT = [
+    "NPO", "NKDA", "DNR/DNI", "Full code", "NIHSS 14", "PE", "Wound care", "Physical therapy",
+    "Continue home medications", "Hold home medications", "Seasonal allergies", "Diuretic ceased",
+    "Discharge home today", "Allergies: penicillin", "FH: father had colon cancer", "Right knee pain",
+    "Date of service: 03/02/2023",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("one", "other", "line"), FRAMED)
+def test_the_frame_differs_where_the_meaning_does(one, other, line):
+    first, second = (context(f"{above}\n{line}", line.strip()) for above in (one, other))
+    assert first.frame != second.frame and first.lead != second.lead
+
+
+@pytest.mark.parametrize(("one", "other", "line"), UNDER_A_TOPIC)
+def test_the_topic_differs_where_the_meaning_may(one, other, line):
+    first, second = (context(f"{above}\n{line}", line.strip()) for above in (one, other))
+    assert first.topic != second.topic and first.frame == second.frame == ""
+
+
+@pytest.mark.parametrize("header", NEUTRAL)
+def test_a_neutral_header_gives_no_context(header):
+    note = f"FAMILY HISTORY:\nGout in an uncle.\n\n{header}\nAspirin 81 mg daily"
+    assert find(note, header).is_header and context(note, "Aspirin") == Context()
+
+
+@pytest.mark.parametrize("line", CONTENT)
+def test_content_is_no_header_and_frames_nothing(line):
+    note = f"PLAN\nWalks with a frame\n{line}\nAspirin 81 mg daily"
+    assert not find(note, line[-2:] + "\nAspirin").is_header
+    assert context(note, "Aspirin").frame == ""
+
+
+def test_a_flattened_note_keeps_its_frames():
+    assert context("STOP  warfarin 5 mg daily  CONTINUE  aspirin 81 mg", "warfarin").frame == "stopped"
+    assert context("STOP  aspirin 81 mg  CONTINUE  warfarin 5 mg daily", "warfarin") == Context()
+
+
+def test_spacing_alone_tells_which_column_is_ticked():
+    titles = "Drug        Taking    Stopped\n"
+    assert context(titles + "Metformin   X", "Metformin").lead == "Drug | Taking"
+    assert context(titles + "Metformin             X", "Metformin").lead == "Drug | Stopped"
+
+
+def test_a_label_governs_its_paragraph_and_what_is_indented_under_it():
+    note = "ALLERGIES: Penicillin. Sulfa drugs give a rash.\n    Codeine\nAspirin 81 mg daily"
+    frames = [snippet.context.frame for snippet in split(note)[1:]]
+    assert frames == ["allergy", "allergy", "allergy", ""]
+
+
+def test_a_sentence_that_names_its_relative_needs_no_frame():
+    assert context("FAMILY HISTORY:\nMother had breast cancer.", "Mother") == Context()
+
+
+def test_a_date_at_the_head_of_a_letter_does_not_frame_it():
+    assert context("03/02/2023\n\nDear Dr. Lee,\nShe has gout.", "She") == Context()
+
+
+def test_a_snippet_knows_its_headers_and_its_parent():
+    note = "EXAM:\nRight leg:\nNo edema.\n\nPLAN:\n1. Gout\n   - Start colchicine"
+    assert find(note, "No edema").section_path == ("EXAM", "Right leg")
+    assert find(note, "colchicine").section_path == ("PLAN",)
+    assert find(note, "colchicine").parent_start == find(note, "Gout").start
+
+
+def test_a_lead_stays_short_after_a_long_sentence():
+    lent = context("Potassium " + "and so on " * 5000 + "is low. Will replete.", "Will")
+    assert lent.lead.startswith("Potassium") and len(lent.lead) + len(lent.frame) < 200
