@@ -56,7 +56,7 @@ def built_folder(version: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
-def open_session(path: Path, threads: int) -> Any:
+def open_session(path: Path, threads: int, narrow_weights: bool = False) -> Any:
     # Read when the library loads, which is why it is imported here.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -67,7 +67,8 @@ def open_session(path: Path, threads: int) -> Any:
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # It keeps a plan for every shape, and ours are many.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.x64quantprecision", "1")  # No overflow on AVX2.
+    if not narrow_weights:  # Slower, but whole bytes overflow on AVX2.
+        options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 

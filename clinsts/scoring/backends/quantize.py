@@ -9,6 +9,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 LEVELS = 127
+NARROW = 63  # weights whose products cannot overflow on any processor
 CONSTANTS = {
     "int8.step": np.array(1 / LEVELS, np.float32),
     "int8.zero": np.array(128, np.uint8),
@@ -16,8 +17,8 @@ CONSTANTS = {
 }
 
 
-def quantize(model: onnx.ModelProto) -> onnx.ModelProto:
-    rewriter = _Rewriter(model.graph)
+def quantize(model: onnx.ModelProto, weight_levels: int = LEVELS) -> onnx.ModelProto:
+    rewriter = _Rewriter(model.graph, weight_levels)
     nodes = [new for node in model.graph.node for new in rewriter.rewrite(node)]
     used = {name for node in nodes for name in node.input}
     weights = [
@@ -31,7 +32,8 @@ def quantize(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 class _Rewriter:
-    def __init__(self, graph: onnx.GraphProto) -> None:
+    def __init__(self, graph: onnx.GraphProto, weight_levels: int) -> None:
+        self.weight_levels = weight_levels
         self.weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
         self.weights |= CONSTANTS
         self.quantized_inputs: set[str] = set()
@@ -57,7 +59,7 @@ class _Rewriter:
         return [*product, helper.make_node("Add", [f"{output}.product", bias], [output])]
 
     def _product(self, source: str, weight: np.ndarray, output: str) -> list[onnx.NodeProto]:
-        scales = np.maximum(np.abs(weight).max(axis=0), 1e-12) / LEVELS
+        scales = np.maximum(np.abs(weight).max(axis=0), 1e-12) / self.weight_levels
         self.weights[f"{output}.weight"] = np.round(weight / scales).astype(np.int8)
         self.weights[f"{output}.scales"] = scales.astype(np.float32)
         inputs = [f"{source}.int8", f"{output}.weight", "int8.step", f"{output}.scales"]

@@ -19,16 +19,18 @@ def converted(files: JudgeFiles) -> Path:
         from clinsts.scoring.judge.export import export
         from clinsts.scoring.judge.weights import open_network
 
-        export(open_network(files), target)
+        export(open_network(files).for_inference(), target)
 
-    return built_folder(f"judge {files.settings.base} {file_digest(files.folder / WEIGHTS)}", build)
+    return built_folder(f"judge 2 {files.settings.base} {file_digest(files.folder / WEIGHTS)}", build)
 
 
 class CpuNetwork:
     def __init__(self, files: JudgeFiles, threads: int) -> None:
         folder = converted(files)
         self._vectors = np.load(folder / VECTORS, mmap_mode="r")  # shared by a node's workers
-        self._lower, self._upper = (open_session(folder / half, threads) for half in (LOWER, UPPER))
+        self._lower, self._upper = (
+            open_session(folder / half, threads, narrow_weights=True) for half in (LOWER, UPPER)
+        )
         self._batch_tokens = BATCH_TOKENS * threads
 
     def logits(

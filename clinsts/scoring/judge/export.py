@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import torch
 
-from clinsts.scoring.backends.quantize import quantize
+from clinsts.scoring.backends.quantize import NARROW, quantize
 from clinsts.scoring.judge.files import LOWER, UPPER, VECTORS
 from clinsts.scoring.judge.network import Network
 
@@ -41,4 +41,4 @@ def _export(half: _Half, inputs: dict[str, torch.Tensor], path: Path) -> None:
             opset_version=17,
             dynamo=False,
         )
-    onnx.save(quantize(onnx.load(path)), path)
+    onnx.save(quantize(onnx.load(path), NARROW), path)

@@ -22,7 +22,7 @@ class GpuNetwork:
     def __init__(self, files: JudgeFiles, device: str = "cuda", batch_tokens: int = 8192) -> None:
         self._device, self._batch_tokens = torch.device(device), batch_tokens
         dtype = torch.float16 if self._device.type == "cuda" else torch.float32
-        self._network = open_network(files).to(self._device, dtype)
+        self._network = open_network(files).for_inference().to(self._device, dtype)
 
     @torch.inference_mode()
     def logits(

@@ -5,7 +5,7 @@ relative positions for every token, which nearly doubles the cost of pairs as sh
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -66,6 +66,16 @@ class Network(nn.Module):
             states = self._feed(layer, self._attend(layer, states, real), states)
         return self.final(self._feed(last, self._attend(last, states, real)[:, 0], states[:, 0]))
 
+    @torch.no_grad()
+    def for_inference(self) -> Self:
+        """Project the relative positions once. The network can then no longer be trained."""
+        for layer in self.layers:
+            own = layer.attention.self
+            for project, table in (own.key_proj, self.descending), (own.query_proj, self.ascending):
+                projected = self._by_head(project(table[None])).transpose(2, 3)
+                project.register_buffer("positions", projected.contiguous(), persistent=False)
+        return self.eval()
+
     def _attend(self, layer: Any, states: Tensor, real: Tensor | None) -> Tensor:
         own, length = layer.attention.self, states.shape[1]
         query, key, value = (
@@ -81,11 +91,10 @@ class Network(nn.Module):
         return (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
 
     def _positions(self, project: nn.Module, table: Any, length: int) -> Tensor:
-        """Projected whole when not training, so that an export folds it into a constant."""
         start, end = MAX_TOKENS + 1 - length, MAX_TOKENS + 1 + length
-        if self.training:
-            return self._by_head(project(table[None, start:end])).transpose(2, 3)
-        return self._by_head(project(table[None])).transpose(2, 3)[..., start:end]
+        if hasattr(project, "positions"):
+            return project.get_buffer("positions")[..., start:end]
+        return self._by_head(project(table[None, start:end])).transpose(2, 3)
 
     def _by_head(self, states: Tensor) -> Tensor:
         size = self.marks.embedding_dim // self.heads
