@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--patient", action="append", metavar="ID", help="show this patient (may be repeated)")
     add("--sample-patients", type=positive, metavar="N", help="show this many (default: 10)")
-    add("--figures-only", action="store_true", help="leave out all note text and patient ids")
+    add("--figures-only", action="store_true", help="no note text, ids, days or small groups")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -50,7 +50,7 @@ def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> 
         "outdated_snippets": _is_outdated(snippets),
     }
     counts: Tally = defaultdict(Counter)
-    for group, number in Counter(_groups(notes, by).to_pylist()).items():
+    for group, number in Counter(groups(notes, by).to_pylist()).items():
         counts[group]["notes"] = number
     table = pa.table(measures | {"group": _groups_of(snippets, notes, by)})
     sums = table.group_by("group", use_threads=False).aggregate([(m, "sum") for m in measures])
@@ -107,11 +107,11 @@ def _is_outdated(snippets: pa.Table) -> pa.ChunkedArray:
     return pc.and_(pc.and_(_is(snippets, "changed"), pasted), differs)
 
 
-def _groups(notes: pa.Table, by: str) -> pa.ChunkedArray:
+def groups(notes: pa.Table, by: str) -> pa.ChunkedArray:
     values = notes[by] if by in STORED_COLUMNS else pc.map_lookup(notes["kept"], by, "first")
     return values.fill_null(_NO_GROUP)
 
 
 def _groups_of(snippets: pa.Table, notes: pa.Table, by: str) -> pa.ChunkedArray:
     place = pc.index_in(snippets["note_id"], notes["note_id"].combine_chunks())
-    return _groups(notes, by).take(place)
+    return groups(notes, by).take(place)

@@ -2,28 +2,63 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import date
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from clinsts.report.crowds import Crowds
 
 VERDICTS = ("new", "changed", "paraphrase", "copied", "header")
 MOST_PERIODS = 45
 
 _NO_LABEL = "(none)"
+# How much of "2024-03-01" names each.
+_DAY, _MONTH, _YEAR, _DECADE = 10, 7, 4, 3
+# Of the dated text. If leaving out the small periods loses more, longer periods are tried.
+_LEAST_SHOWN = 0.9
 
 
 @dataclass
 class Figures:
+    crowds: Crowds
     totals: Counter[str] = field(default_factory=Counter)
     # (breakdown, label, verdict) -> characters
     characters: Counter[tuple[str, str, str]] = field(default_factory=Counter)
 
     def add(self, other: "Figures") -> None:
+        self.crowds.add(other.crowds)
         self.totals.update(other.totals)
         self.characters.update(other.characters)
 
-    def by(self, breakdown: str) -> dict[str, Counter[str]]:
+    def overall(self) -> Counter[str]:
+        return sum(self._by("all").values(), Counter[str]())
+
+    def largest(self, breakdown: str, most: int) -> dict[str, Counter[str]]:
+        return self.crowds.pooled(breakdown, self._by(breakdown), most)
+
+    def over_time(self) -> dict[str, Counter[str]]:
+        """By day, month, year or decade: the finest that fits. Empty periods are left out.
+
+        Where small groups are withheld, so are days.
+        """
+        days = dict(sorted(item for item in self._by("day").items() if item[0] != _NO_LABEL))
+        for width in (_MONTH, _YEAR, _DECADE) if self.crowds.least else (_DAY, _MONTH, _YEAR, _DECADE):
+            periods = self._periods(days, width)
+            if len(periods) <= MOST_PERIODS and _size(periods) >= _LEAST_SHOWN * _size(days):
+                break
+        return periods
+
+    def _periods(self, days: dict[str, Counter[str]], width: int) -> dict[str, Counter[str]]:
+        members = defaultdict(list)
+        for day in days:
+            members[day[:width] + "0s" * (width == _DECADE)].append(day)
+        return {
+            period: sum((days[day] for day in within), Counter[str]())
+            for period, within in members.items()
+            if not self.crowds.is_small("day", within)
+        }
+
+    def _by(self, breakdown: str) -> dict[str, Counter[str]]:
         """Each label's characters by verdict, the largest label first."""
         labels: dict[str, Counter[str]] = defaultdict(Counter)
         for (name, label, verdict), characters in self.characters.items():
@@ -31,44 +66,30 @@ class Figures:
                 labels[label][verdict] += characters
         return dict(sorted(labels.items(), key=lambda item: (-item[1].total(), item[0])))
 
-    def largest(self, breakdown: str, most: int) -> dict[str, Counter[str]]:
-        labels = list(self.by(breakdown).items())
-        if len(labels) > most:
-            rest = sum((counts for _, counts in labels[most - 1 :]), Counter[str]())
-            labels[most - 1 :] = [(f"{len(labels) - most + 1:,} others", rest)]
-        return dict(labels)
 
-    def over_time(self) -> dict[str, Counter[str]]:
-        """By day, month, year or decade: the finest that fits. Empty periods are left out."""
-        days = sorted(item for item in self.by("day").items() if item[0] != _NO_LABEL)
-        for width in (10, 7, 4, 3):
-            periods: dict[str, Counter[str]] = defaultdict(Counter)
-            for day, counts in days:
-                periods[day[:width] + "0s" * (width == 3)].update(counts)
-            if len(periods) <= MOST_PERIODS:
-                break
-        return dict(periods)
-
-
-def count_figures(notes: pa.Table, snippets: pa.Table) -> Figures:
+def count_figures(notes: pa.Table, snippets: pa.Table, least_patients: int) -> Figures:
     place = pc.index_in(snippets["note_id"], notes["note_id"].combine_chunks())
     labels = {
         "all": pa.nulls(snippets.num_rows, pa.string()),
-        "day": notes["timestamp"].cast(pa.date32()).take(place),
+        "day": notes["timestamp"].cast(pa.date32()).cast(pa.string()).take(place),
         "note_type": notes["note_type"].take(place),
         "sentence_type": snippets["sentence_type"],
     }
     patients = pc.count_distinct(notes["patient_id"]).as_py()
-    figures = Figures(Counter(patients=patients, notes=len(notes), snippets=len(snippets)))
-    length = pc.subtract(snippets["end"], snippets["start"])
+    totals = Counter(patients=patients, notes=len(notes), snippets=len(snippets))
+    figures = Figures(Crowds(least_patients), totals)
+    rows = snippets.select(["verdict", "patient_id"])
+    rows = rows.append_column("size", pc.subtract(snippets["end"], snippets["start"]))
     for breakdown, label in labels.items():
-        table = pa.table({"label": label, "verdict": snippets["verdict"], "size": length})
+        table = rows.append_column("label", label.fill_null(_NO_LABEL))
+        if breakdown == "sentence_type":
+            table = table.filter(pc.field("verdict") != "header")
+        figures.crowds.count(breakdown, table["label"], table["patient_id"])
         sums = table.group_by(["label", "verdict"], use_threads=False).aggregate([("size", "sum")])
-        for row in sums.rename_columns({"size_sum": "size"}).to_pylist():
-            if (breakdown, row["verdict"]) != ("sentence_type", "header"):
-                figures.characters[breakdown, _name(row["label"]), row["verdict"]] += row["size"]
+        for row in sums.to_pylist():
+            figures.characters[breakdown, row["label"], row["verdict"]] += row["size_sum"]
     return figures
 
 
-def _name(label: str | date | None) -> str:
-    return _NO_LABEL if label is None else str(label)
+def _size(periods: dict[str, Counter[str]]) -> int:
+    return sum(counts.total() for counts in periods.values())

@@ -1,11 +1,9 @@
 """Write the report as a page, or its audit as a table."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
-
-import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
 from clinsts.export.forms import kept_columns
@@ -14,9 +12,12 @@ from clinsts.export.writers import new_file, write_tables
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.report import audit
+from clinsts.report.crowds import LEAST_PATIENTS
+from clinsts.report.page.lines import Row
+from clinsts.export.selection import standing
 from clinsts.report.page.patient import patient_view
 from clinsts.report.page.render import render
-from clinsts.report.survey import all_outdated, survey
+from clinsts.report.survey import Questions, all_outdated, survey
 
 _TEMPLATES_SHOWN = 25
 _GROUPS_SHOWN = 100
@@ -33,28 +34,29 @@ class ReportOptions:
 
 
 def write_page(scan: Scan, uri: str, options: ReportOptions) -> None:
-    by = _audit_column(scan, options)
-    chosen = _patient_views(scan.result, list(dict.fromkeys(options.patients)))
+    questions = _questions(scan, options)
+    _check_patients(scan.result, options.patients)
     templates = find_templates(scan, options.min_patients)
-    sample_size = 0 if chosen or options.figures_only else options.sample_patients
-    found = survey(scan, by, templates, sample_size)
-    groups = audit.audit_table(found.tally, by)
+    found = survey(scan, templates, questions)
+    groups = found.groups(questions.by)
     largest = templates.sort_by([("characters", "descending"), ("text", "ascending")])
+    shown = list(dict.fromkeys(options.patients)) or sorted(rank[-1] for rank in found.sample)
     page = render(
         options=options,
-        by=by.replace("_", " "),
+        by=questions.by.replace("_", " "),
+        least_patients=questions.least_patients,
         run=scan.result.runs[-1],
         totals=sum(found.tally.values(), Counter[str]()) | found.figures.totals,
-        overall=sum(found.figures.by("all").values(), Counter[str]()),
+        overall=found.figures.overall(),
         periods=found.figures.over_time(),
         note_types=found.figures.largest("note_type", _BARS_SHOWN),
-        sentence_types=found.figures.by("sentence_type"),
+        sentence_types=found.figures.largest("sentence_type", _BARS_SHOWN),
         templates=largest.slice(0, _TEMPLATES_SHOWN).to_pylist(),
         template_count=templates.num_rows,
         groups=groups.rename_columns({groups.column_names[0]: "group"})[:_GROUPS_SHOWN].to_pylist(),
         group_count=groups.num_rows,
         outdated=found.outdated,
-        patients=chosen or _patient_views(scan.result, sorted(rank[-1] for rank in found.sample)),
+        patients=list(_patient_views(scan.result, shown, found.outdated)),
     )
     with new_file(uri) as stream:
         stream.write(page.encode())
@@ -62,29 +64,41 @@ def write_page(scan: Scan, uri: str, options: ReportOptions) -> None:
 
 def write_audit(scan: Scan, uri: str, options: ReportOptions) -> list[str]:
     """Write the audit and, beside it, the outdated values. Returns the files written."""
-    by = _audit_column(scan, options)
-    found = survey(scan, by, find_templates(scan, options.min_patients), sample_size=0)
-    write_tables(uri, [audit.audit_table(found.tally, by)], for_excel=True)
+    questions = _questions(scan, options)
+    found = survey(scan, find_templates(scan, options.min_patients), questions)
+    write_tables(uri, [found.groups(questions.by)], for_excel=True)
     if options.figures_only:
         return [uri]
     beside = re.sub(r"(?i)(\.\w+(\.gz)?)$", r"-outdated\1", uri, count=1)
-    write_tables(beside, all_outdated(scan, by), for_excel=True)
+    write_tables(beside, all_outdated(scan, questions.by), for_excel=True)
     return [uri, beside]
 
 
-def _audit_column(scan: Scan, options: ReportOptions) -> str:
+def _questions(scan: Scan, options: ReportOptions) -> Questions:
     if not scan.result.rows("notes"):
         raise ClinstsError("this result holds no notes yet: add some with `clinsts dedup`")
     kept = () if options.by in audit.STORED_COLUMNS else kept_columns(scan)
-    return audit.audit_column(options.by, kept)
+    by = audit.audit_column(options.by, kept)
+    if options.figures_only:
+        least = max(options.min_patients, LEAST_PATIENTS)
+        return Questions(by, listed=frozenset(), least_patients=least)
+    if options.patients:
+        return Questions(by, listed=frozenset(options.patients))
+    return Questions(by, options.sample_patients)
 
 
-def _patient_views(result: Snapshot, patients: list[str]) -> dict[str, dict[str, Any]]:
-    notes, snippets = (result.read_patients(table, patients) for table in ("notes", "snippets"))
+def _check_patients(result: Snapshot, patients: tuple[str, ...]) -> None:
+    notes = standing(result.read_patients("notes", patients, ["patient_id", "status"]))
     if missing := set(patients) - set(notes["patient_id"].to_pylist()):
         raise ClinstsError(f"this result has no patient {min(missing)!r}: check --patient")
-    views = {}
-    for patient in patients:
-        theirs = pc.field("patient_id") == patient
-        views[patient] = patient_view(notes.filter(theirs), snippets.filter(theirs))
-    return views
+
+
+def _patient_views(result: Snapshot, shown: list[str], leads: list[Row]) -> Iterator[Row]:
+    """Those `shown`, then the others whom the audit lists, so that each of its rows opens."""
+    cited = defaultdict(set)
+    for lead in leads:
+        cited[lead["patient_id"]] |= {lead["note_id"], lead["replaced_note_id"]}
+    within_note = result.settings.get("scope") == "note"
+    for patient in [*shown, *sorted(cited.keys() - set(shown))]:
+        notes, snippets = (result.read_patients(name, [patient]) for name in ("notes", "snippets"))
+        yield patient_view(notes, snippets, cited[patient], patient in shown, within_note)

@@ -10,11 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from clinsts.export.selection import standing
+from clinsts.export.selection import among, standing
 from clinsts.pipeline.scan import Scan
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import Shard
 from clinsts.report import audit
+from clinsts.report.crowds import Crowds
 from clinsts.report.figures import Figures, count_figures
 
 MOST_OUTDATED = 100
@@ -22,24 +23,41 @@ MOST_OUTDATED = 100
 _NOTE_COLUMNS = ["note_id", "patient_id", "timestamp", "status", "kept", *audit.STORED_COLUMNS]
 
 
+@dataclass(frozen=True)
+class Questions:
+    by: str
+    sample_size: int = 0
+    # Whose outdated values to list. None is everyone.
+    listed: frozenset[str] | None = None
+    # A group of fewer patients is withheld.
+    least_patients: int = 0
+
+
 @dataclass
 class Survey:
-    figures: Figures = field(default_factory=Figures)
+    figures: Figures
     tally: audit.Tally = field(default_factory=lambda: defaultdict(Counter))
     outdated: list[dict[str, Any]] = field(default_factory=list)
     # The same patients each time, and those with one note last: (one note, hash, id).
     sample: list[tuple[bool, bytes, str]] = field(default_factory=list)
 
+    def groups(self, by: str) -> pa.Table:
+        """The audit, less the names that must be withheld."""
+        crowds = self.figures.crowds
+        # However many patients share one, it is an identifier.
+        most = 0 if crowds.least and by == "encounter_id" else None
+        return audit.audit_table(crowds.pooled("audit", self.tally, most), by)
 
-def survey(scan: Scan, by: str, templates: pa.Table, sample_size: int) -> Survey:
+
+def survey(scan: Scan, templates: pa.Table, questions: Questions) -> Survey:
     keys = templates["key"].combine_chunks()
-    whole = Survey()
-    for part in scan.map(partial(_survey_bucket, by=by, templates=keys, size=sample_size)):
+    whole = Survey(Figures(Crowds(questions.least_patients)))
+    for part in scan.map(partial(_survey_bucket, templates=keys, questions=questions)):
         whole.figures.add(part.figures)
         for group, counts in part.tally.items():
             whole.tally[group].update(counts)
         whole.outdated = _latest(whole.outdated + part.outdated)
-        whole.sample = heapq.nsmallest(sample_size, whole.sample + part.sample)
+        whole.sample = heapq.nsmallest(questions.sample_size, whole.sample + part.sample)
     return whole
 
 
@@ -56,20 +74,24 @@ def _outdated_in_bucket(result: Snapshot, bucket: Shard, by: str) -> pa.Table:
 
 
 def _survey_bucket(
-    result: Snapshot, bucket: Shard, by: str, templates: pa.Array, size: int
+    result: Snapshot, bucket: Shard, templates: pa.Array, questions: Questions
 ) -> Survey:
     notes, snippets = _read(result, bucket)
-    outdated = audit.outdated(notes, snippets, by)
+    figures = count_figures(notes, snippets, questions.least_patients)
+    figures.crowds.count("audit", audit.groups(notes, questions.by), notes["patient_id"])
+    outdated = audit.outdated(notes, snippets, questions.by)
     outdated = outdated.rename_columns(["group", *outdated.column_names[1:]])
+    if questions.listed is not None:
+        outdated = outdated.filter(among(outdated["patient_id"], questions.listed))
     ranks = (
         (count == 1, hashlib.blake2b(patient.encode(), digest_size=8).digest(), patient)
         for patient, count in Counter(notes["patient_id"].to_pylist()).items()
     )
     return Survey(
-        count_figures(notes, snippets),
-        audit.tally(notes, snippets, by, templates),
+        figures,
+        audit.tally(notes, snippets, questions.by, templates),
         _latest(outdated.to_pylist()),
-        heapq.nsmallest(size, ranks),
+        heapq.nsmallest(questions.sample_size, ranks),
     )
 
 

@@ -1,41 +1,45 @@
-"""One patient's notes, cut into the pieces that the page draws.
+"""One patient's notes, cut into the lines that the page draws.
 
 Text goes to the page already cut, as JavaScript does not count in code points.
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime, time
-from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clinsts.export.selection import in_order, standing
-from clinsts.export.sources import with_source_text
-from clinsts.report.page.differences import differences
+from clinsts.report import audit
+from clinsts.report.page import lines
+from clinsts.report.page.lines import Key, Row
 
 MOST_NOTES = 100
 MOST_CHARACTERS = 250_000
 
-Row = dict[str, Any]
 
+def patient_view(
+    notes: pa.Table, snippets: pa.Table, cited: Collection[str], latest: bool, within_note: bool
+) -> Row:
+    """The notes that the audit has `cited` and, if asked for, the `latest` that fit.
 
-def patient_view(notes: pa.Table, snippets: pa.Table) -> Row:
-    """The latest notes that fit. A source in an older note travels with its snippet."""
-    every = in_order(standing(notes)).to_pylist()
-    shown = _latest_that_fit(every)
-    ids = pa.array([note["note_id"] for note in shown], pa.string())
-    rows = with_source_text(snippets.filter(pc.is_in(snippets["note_id"], ids)), snippets)
+    Of any other note, only the lines that these refer to travel with them.
+    """
+    notes = in_order(standing(notes))
+    every = [note | {"number": number} for number, note in enumerate(notes.to_pylist(), 1)]
+    shown = {*cited, *(_latest_that_fit(every) if latest else ())}
+    rows = lines.linked_rows(snippets, notes["note_id"].combine_chunks(), within_note)
+    flags = _flags(notes, snippets)
     by_note = defaultdict(list)
-    for row in rows.sort_by("start").to_pylist():
+    for row in rows.values():
         by_note[row["note_id"]].append(row)
-    ordered = [row for note in shown for row in by_note[note["note_id"]]]
-    places = {(row["note_id"], row["start"]): place for place, row in enumerate(ordered)}
-    cited = {row[name] for row in ordered for name in ("source_note_id", "origin_note_id")}
+    whole = [_note(note, by_note[note["note_id"]], flags) for note in every if note["note_id"] in shown]
     return {
+        "id": every[0]["patient_id"],
         "total": len(every),
-        "notes": [_note(note, by_note[note["note_id"]], places) for note in shown],
-        "titles": [[n["note_id"], _title(n)] for n in every if n["note_id"] in cited],
+        "excerpt": not latest and len(whole) < len(every),
+        "notes": whole,
+        "quoted": _quoted_notes(whole, [note for note in every if note["note_id"] not in shown], rows),
     }
 
 
@@ -45,44 +49,46 @@ def when(moment: datetime | None) -> str:
     return moment.strftime("%Y-%m-%d" if moment.time() == time.max else "%Y-%m-%d %H:%M")
 
 
-def _latest_that_fit(notes: list[Row]) -> list[Row]:
-    room, count = MOST_CHARACTERS, 0
+def _latest_that_fit(notes: list[Row]) -> list[str]:
+    room, fitting = MOST_CHARACTERS, list[str]()
     for note in reversed(notes[-MOST_NOTES:]):
         room -= len(note["text"])
-        if room < 0 and count:
+        if room < 0 and fitting:
             break
-        count += 1
-    return notes[len(notes) - count :]
+        fitting.append(note["note_id"])
+    return fitting
 
 
-def _title(note: Row) -> str:
-    parts = (when(note["timestamp"]), note["note_type"], note["author"])
-    return " · ".join(filter(None, parts)) or note["note_id"]
+def _flags(notes: pa.Table, snippets: pa.Table) -> dict[Key, Row]:
+    leads = audit.outdated(notes, snippets, "author").to_pylist()
+    flags = defaultdict(dict, {lines.key(lead): {"lead": "outdated"} for lead in leads})
+    for row in snippets.to_pylist():
+        if row["verdict"] in ("new", "changed"):
+            flags[lines.key(row)]["news"] = True
+    return flags
 
 
-def _note(note: Row, rows: list[Row], places: dict[tuple[str, int], int]) -> Row:
-    pieces, position = [], 0
+def _heading(note: Row) -> Row:
+    heading = {"id": note["note_id"], "number": note["number"], "when": when(note["timestamp"])}
+    return _filled(heading | {"type": note["note_type"], "author": note["author"]})
+
+
+def _note(note: Row, rows: list[Row], flags: dict[Key, Row]) -> Row:
+    drawn, position = [], 0
     for row in rows:
-        piece = {"gap": note["text"][position : row["start"]], "text": row["text"]}
-        piece |= {"parent": places.get((row["note_id"], row["parent_start"]))}
-        piece |= {"verdict": row["verdict"], "type": row["sentence_type"]} | _source(row, places)
-        pieces.append({name: value for name, value in piece.items() if value is not None})
+        gap = {"gap": note["text"][position : row["start"]]}
+        drawn.append(_filled(gap | lines.described(row) | flags.get(lines.key(row), {})))
         position = row["end"]
-    tail = note["text"][position:].rstrip()
-    return {"id": note["note_id"], "title": _title(note), "pieces": pieces, "tail": tail}
+    return _heading(note) | {"lines": drawn, "dropped": [], "tail": note["text"][position:].rstrip()}
 
 
-def _source(row: Row, places: dict[tuple[str, int], int]) -> Row:
-    if row["source_text"] is None:
-        return {}
-    same = row["source_text"] == row["text"]
-    return {
-        "sourceNote": row["source_note_id"],
-        "source": places.get((row["source_note_id"], row["source_start"])),
-        "origin": row["origin_note_id"] if row["origin_note_id"] != row["source_note_id"] else None,
-        "match": row["match"],
-        "score": None if row["score"] is None else round(row["score"], 2),
-        "scorer": row["scorer"],
-        "changes": row["changes"] or None,
-        "words": None if same else differences(row["source_text"], row["text"]),
-    }
+def _quoted_notes(whole: list[Row], others: list[Row], rows: dict[Key, Row]) -> list[Row]:
+    drawn = [line for note in whole for line in note["lines"] + note["dropped"]]
+    wanted: dict[str, list[Row]] = {line["origin"]: [] for line in drawn if "origin" in line}
+    for key in sorted({line[link] for line in drawn for link in ("source", "twin") if link in line}):
+        wanted.setdefault(key[0], []).append(_filled(lines.quoted(rows[key])))
+    return [_heading(n) | {"lines": wanted[n["note_id"]]} for n in others if n["note_id"] in wanted]
+
+
+def _filled(fields: Row) -> Row:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 from collections import Counter
 from importlib.resources import files
 from typing import Any
@@ -19,6 +20,7 @@ VERDICT_NAMES = {
     "copied": "Copied",
     "header": "Header",
 }
+LEAD_NAMES = {"outdated": "Pasted back"}
 SENTENCE_TYPE_NAMES = {
     "MED": "Medication",
     "EDU": "Education",
@@ -27,11 +29,18 @@ SENTENCE_TYPE_NAMES = {
     "DIAG": "Finding or diagnosis",
     "CON": "Consent",
 }
+_MOST_TICKS = {"on-narrow": 3, "on-medium": 6, "on-wide": 10}
+# In the order in which they build on each other.
+_STYLES = ("colours.css", "frame.css", "figures.css", "patient.css", "print.css")
+_SCRIPTS = (
+    *("elements.js", "patients.js", "address.js", "notes.js", "timeline.js", "detail.js"),
+    *("chart.js", "search.js", "moves.js", "main.js"),
+)
 
 
 def render(**content: Any) -> str:
     environment = Environment(
-        loader=PackageLoader(__package__, "assets"),
+        loader=PackageLoader(__package__, "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,24 +51,36 @@ def render(**content: Any) -> str:
     environment.globals |= {
         "verdicts": VERDICTS,
         "names": VERDICT_NAMES,
+        "lead_names": LEAD_NAMES,
         "type_names": SENTENCE_TYPE_NAMES,
         "differences": differences,
         "share": _share,
+        "tick_widths": _tick_widths,
     }
-    script = _asset("report.js")
+    script = '"use strict";\n' + _joined("scripts", _SCRIPTS)
     # The page's policy lets this script run and no other.
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("report.html").render(
-        style=_asset("report.css"), script=script, script_hash=script_hash, **content
+        style=_joined("styles", _STYLES), script=script, script_hash=script_hash, **content
     )
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+def _joined(folder: str, names: tuple[str, ...]) -> str:
+    return "\n".join((files(__package__) / folder / name).read_text("utf-8") for name in names)
 
 
 def _share(counts: Counter[str], *verdicts: str) -> float:
     return sum(counts[verdict] for verdict in verdicts) / max(counts.total(), 1)
+
+
+def _tick_widths(place: int, columns: int) -> str:
+    """The widths of chart at which this column is labelled, with room on both sides."""
+    steps = {width: math.ceil(columns / most) for width, most in _MOST_TICKS.items()}
+    return " ".join(
+        width
+        for width, step in steps.items()
+        if place % step == step // 2 and place + (step - 1) // 2 < columns
+    )
 
 
 def _percent(share: float) -> str:
