@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from clinsts.errors import ClinstsError
 from clinsts.export.forms import kept_columns
+from clinsts.export.selection import standing
 from clinsts.export.templates import DEFAULT_MIN_PATIENTS, find_templates
 from clinsts.export.writers import new_file, write_tables
 from clinsts.pipeline.scan import Scan
@@ -14,7 +15,6 @@ from clinsts.pipeline.store import Snapshot
 from clinsts.report import audit
 from clinsts.report.crowds import LEAST_PATIENTS
 from clinsts.report.page.lines import Row
-from clinsts.export.selection import standing
 from clinsts.report.page.patient import patient_view
 from clinsts.report.page.render import render
 from clinsts.report.survey import Questions, all_outdated, survey

@@ -67,6 +67,16 @@ def described(row: Row) -> Row:
     return line
 
 
+def dropped(change: Row, earlier_rows: list[Row]) -> Row:
+    """An item that left a list. It may have been only a part of its snippet."""
+    source = next(row for row in earlier_rows if row["end"] > change["source_start"])
+    start, end = (change[f"source_{edge}"] - source["start"] for edge in ("start", "end"))
+    text = source["text"]
+    line = {"text": change["text"], "section": quoted(source)["section"], "source": key(source)}
+    line |= {"words": ([text[:start], text[start:end], text[end:]], [])}
+    return line | {"verdict": "dropped", "why": "dropped", "news": True}
+
+
 def _why(row: Row) -> str:
     """The name of a reason in `detail.js`."""
     verdict, source = row["verdict"], earlier(row)

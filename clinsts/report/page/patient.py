@@ -4,12 +4,14 @@ Text goes to the page already cut, as JavaScript does not count in code points.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, time
 
 import pyarrow as pa
 
-from clinsts.export.selection import in_order, standing
+from clinsts.export.changes import find_changes
+from clinsts.export.selection import standing
+from clinsts.notes.order import in_order
 from clinsts.report import audit
 from clinsts.report.page import lines
 from clinsts.report.page.lines import Key, Row
@@ -29,17 +31,22 @@ def patient_view(
     every = [note | {"number": number} for number, note in enumerate(notes.to_pylist(), 1)]
     shown = {*cited, *(_latest_that_fit(every) if latest else ())}
     rows = lines.linked_rows(snippets, notes["note_id"].combine_chunks(), within_note)
-    flags = _flags(notes, snippets)
-    by_note = defaultdict(list)
-    for row in rows.values():
-        by_note[row["note_id"]].append(row)
-    whole = [_note(note, by_note[note["note_id"]], flags) for note in every if note["note_id"] in shown]
+    written, changes = _by_note(rows.values()), _by_note(find_changes(notes, snippets).to_pylist())
+    leads = dict.fromkeys(
+        map(lines.key, audit.outdated(notes, snippets, "author").to_pylist()), "outdated"
+    )
+    whole = [
+        _note(note, written, changes[note["note_id"]], leads)
+        for note in every
+        if note["note_id"] in shown
+    ]
+    others = [note for note in every if note["note_id"] not in shown]
     return {
         "id": every[0]["patient_id"],
         "total": len(every),
-        "excerpt": not latest and len(whole) < len(every),
+        "excerpt": bool(others) and not latest,
         "notes": whole,
-        "quoted": _quoted_notes(whole, [note for note in every if note["note_id"] not in shown], rows),
+        "quoted": _quoted_notes(whole, others, rows),
     }
 
 
@@ -59,13 +66,11 @@ def _latest_that_fit(notes: list[Row]) -> list[str]:
     return fitting
 
 
-def _flags(notes: pa.Table, snippets: pa.Table) -> dict[Key, Row]:
-    leads = audit.outdated(notes, snippets, "author").to_pylist()
-    flags = defaultdict(dict, {lines.key(lead): {"lead": "outdated"} for lead in leads})
-    for row in snippets.to_pylist():
-        if row["verdict"] in ("new", "changed"):
-            flags[lines.key(row)]["news"] = True
-    return flags
+def _by_note(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    by_note = defaultdict(list)
+    for row in rows:
+        by_note[row["note_id"]].append(row)
+    return by_note
 
 
 def _heading(note: Row) -> Row:
@@ -73,19 +78,30 @@ def _heading(note: Row) -> Row:
     return _filled(heading | {"type": note["note_type"], "author": note["author"]})
 
 
-def _note(note: Row, rows: list[Row], flags: dict[Key, Row]) -> Row:
+def _note(
+    note: Row, written: dict[str, list[Row]], changes: list[Row], leads: dict[Key, str]
+) -> Row:
+    news = {change["start"]: True for change in changes}
     drawn, position = [], 0
-    for row in rows:
-        gap = {"gap": note["text"][position : row["start"]]}
-        drawn.append(_filled(gap | lines.described(row) | flags.get(lines.key(row), {})))
+    for row in written[note["note_id"]]:
+        line = {"gap": note["text"][position : row["start"]]} | lines.described(row)
+        line |= {"news": news.get(row["start"]), "lead": leads.get(lines.key(row))}
+        drawn.append(_filled(line))
         position = row["end"]
-    return _heading(note) | {"lines": drawn, "dropped": [], "tail": note["text"][position:].rstrip()}
+    dropped = [
+        _filled(lines.dropped(change, written[change["source_note_id"]]))
+        for change in changes
+        if change["kind"] == "dropped"
+    ]
+    tail = note["text"][position:].rstrip()
+    return _heading(note) | {"lines": drawn, "dropped": dropped, "tail": tail}
 
 
 def _quoted_notes(whole: list[Row], others: list[Row], rows: dict[Key, Row]) -> list[Row]:
     drawn = [line for note in whole for line in note["lines"] + note["dropped"]]
     wanted: dict[str, list[Row]] = {line["origin"]: [] for line in drawn if "origin" in line}
-    for key in sorted({line[link] for line in drawn for link in ("source", "twin") if link in line}):
+    keys = {line[link] for line in drawn for link in ("source", "twin") if link in line}
+    for key in sorted(keys):
         wanted.setdefault(key[0], []).append(_filled(lines.quoted(rows[key])))
     return [_heading(n) | {"lines": wanted[n["note_id"]]} for n in others if n["note_id"] in wanted]
 

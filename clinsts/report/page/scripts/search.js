@@ -1,6 +1,7 @@
 // One search over the patient ids, note headings and words of this file.
 
 const MOST_HITS = 200;
+const withLeadIn = ({ gap = "", text }) => (gap + text).trim();
 
 // Without case or accents, and of the same length, so that a hit's place holds in the text as written.
 function plain(text) {
@@ -23,7 +24,7 @@ function find(terms) {
   const notes = patients.flatMap((patient) => patient.notes);
   const inLines = (note) => {
     const above = ids(note.patient.id, note.id);
-    return note.lines.filter((line) => matches((line.plain ??= plain(line.gap + line.text)), above));
+    return linesOf(note).filter((line) => matches((line.plain ??= plain(withLeadIn(line))), above));
   };
   const exactFirst = (things) => things.sort((a, b) => ids(b.id).length - ids(a.id).length);
   return {
@@ -45,7 +46,7 @@ function drawSearch(query) {
     drawHits(found.notes, "note", (note) =>
       hit({ patient: note.patient.id, note: note.id }, element("b", "", note.patient.id), lit(dotted(note.id, note.when, note.type, note.author))),
     ),
-    drawHits(found.lines, "line", (line) => hit(placeOf(line), whose(line.note), element("span", `sample ${line.verdict}`, lit((line.gap + line.text).trim())))),
+    drawHits(found.lines, "line", (line) => hit(placeOf(line), whose(line.note), element("span", `sample ${line.verdict}`, lit(withLeadIn(line))))),
     drawHits(found.templates, "template", (text) => hit({ tab: "overview" }, "Overview", lit(text))),
   ];
   const total = Object.values(found).flat().length;

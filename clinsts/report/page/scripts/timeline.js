@@ -25,8 +25,8 @@ function drawKind(note, kind, lines) {
 function drawNews(line) {
   const { source, verdict } = line;
   const date = source && (source.note === line.note ? "above in this note" : source.note.when || source.note.id);
-  if (verdict === "dropped") return [drawLine(line, line.text), element("p", "was quiet", `last listed ${date}`)];
+  if (verdict === "dropped") return [drawLine(line, line.text), element("p", "was quiet", `last listed: ${date}`)];
   if (verdict === "new" || !source) return drawLine(line, line.text);
   const earlier = line.words ? marked(line.words[0], "del") : source.text;
-  return [drawLine(line, stressed(line)), element("p", "was", element("span", "quiet", "was "), earlier, element("span", "quiet date", ` ${date}`))];
+  return [drawLine(line, stressed(line)), element("p", "was", "was: ", earlier, " ", element("span", "quiet date", `(${date})`))];
 }
