@@ -42,9 +42,8 @@ class Figures:
         Where small groups are withheld, so are days.
         """
         days = dict(sorted(item for item in self._by("day").items() if item[0] != _NO_LABEL))
-        for width in (
-            (_MONTH, _YEAR, _DECADE) if self.crowds.least else (_DAY, _MONTH, _YEAR, _DECADE)
-        ):
+        longer = (_MONTH, _YEAR, _DECADE)
+        for width in longer if self.crowds.least else (_DAY, *longer):
             periods = self._periods(days, width)
             if len(periods) <= MOST_PERIODS and _size(periods) >= _LEAST_SHOWN * _size(days):
                 break

@@ -79,7 +79,7 @@ def _tick_widths(place: int, columns: int) -> str:
     return " ".join(
         width
         for width, step in steps.items()
-        if place % step == step // 2 and place + (step - 1) // 2 < columns
+        if place % step == (step - 1) // 2 and place + (step - 1) // 2 < columns
     )
 
 

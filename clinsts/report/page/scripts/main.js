@@ -25,7 +25,8 @@ function showTab(place) {
     tab.href = hashOf({ ...place, tab: tab.dataset.tab, group: undefined, q: undefined });
     tab.ariaCurrent = tab.dataset.tab === place.tab ? "page" : null;
   }
-  if (patients.length) byId("query").value = place.q ?? "";
+  const query = place.q ?? "";
+  if (patients.length && byId("query").value !== query) byId("query").value = query;
 }
 
 function showLeads(group) {

@@ -10,7 +10,7 @@ function drawNotes(patient) {
     const dropped = note.dropped.map((line) => element("li", "", drawLine(line, line.text)));
     return noteCard(
       note,
-      `${Math.round(100 * share)}% repeated`,
+      `${Math.round(100 * share)}% redundant`,
       drawText(note),
       dropped.length && element("footer", "", element("h4", "quiet", "Listed before, and not in this note"), element("ul", "", dropped)),
     );

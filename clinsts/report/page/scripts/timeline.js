@@ -14,12 +14,18 @@ function drawTimeline(patient) {
 function drawKind(note, kind, lines) {
   if (!lines.length) return null;
   const rows = lines.map((line, place) => {
-    const section = line.section !== lines[place - 1]?.section && line.section;
+    const section = (!place || contextOf(line) !== contextOf(lines[place - 1])) && contextOf(line);
     return element("div", "row", element("span", "quiet section", section), element("div", "", drawNews(line)));
   });
   const isFirst = kind === "new" && note.number === 1 && note.patient.total > 1;
   const body = isFirst ? fold(`First note: show its ${count(lines.length, "line")}`, rows) : rows;
   return element("section", `kind kind-${kind}`, element("h4", `tally ${kind}`, KINDS[kind]), body);
+}
+
+// Out of its note, a line needs its headers and the problem that it hangs from.
+function contextOf({ section = "", parent }) {
+  const problem = parent && parent.verdict !== "header" && parent.text;
+  return [section, problem].filter(Boolean).join(" › ");
 }
 
 function drawNews(line) {
