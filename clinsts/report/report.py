@@ -95,7 +95,7 @@ def _check_patients(result: Snapshot, patients: tuple[str, ...]) -> None:
 
 def _patient_views(result: Snapshot, shown: list[str], leads: list[Row]) -> Iterator[Row]:
     """Those `shown`, then the others whom the audit lists, so that each of its rows opens."""
-    cited = defaultdict(set)
+    cited: dict[str, set[str]] = defaultdict(set)
     for lead in leads:
         cited[lead["patient_id"]] |= {lead["note_id"], lead["replaced_note_id"]}
     within_note = result.settings.get("scope") == "note"
