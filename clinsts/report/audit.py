@@ -41,8 +41,13 @@ def audit_column(name: str, kept: Sequence[str]) -> str:
     return found
 
 
-def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> Tally:
-    """Copy-forward is redundant text that came from another note and is no template."""
+def tally(
+    notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array, found: pa.Table
+) -> Tally:
+    """Copy-forward is redundant text that came from another note and is no template.
+
+    `found` holds the leads of these notes.
+    """
     length = pc.subtract(snippets["end"], snippets["start"])
     template = pc.and_(
         pc.is_in(template_keys(snippets["text"]), templates),
@@ -64,7 +69,6 @@ def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> 
     sums = table.group_by("group", use_threads=False).aggregate([(m, "sum") for m in measures])
     for row in sums.to_pylist():
         counts[row["group"]].update({name: row[f"{name}_sum"] for name in measures})
-    found = find_leads(notes, snippets)
     kinds = found["kind"].to_pylist()
     for group, kind in zip(_groups_of(found, notes, by).to_pylist(), kinds, strict=True):
         counts[group][_LEAD_COUNTS.get(kind, "outdated_snippets")] += 1

@@ -22,6 +22,7 @@ from clinsts.report.survey import Questions, all_outdated, survey
 _TEMPLATES_SHOWN = 25
 _GROUPS_SHOWN = 100
 _BARS_SHOWN = 10
+_CITED = ("note_id", "replaced_note_id", "origin_note_id")
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ def write_page(scan: Scan, uri: str, options: ReportOptions) -> None:
         template_count=templates.num_rows,
         groups=groups.rename_columns({groups.column_names[0]: "group"})[:_GROUPS_SHOWN].to_pylist(),
         group_count=groups.num_rows,
-        outdated=found.outdated,
-        patients=list(_patient_views(scan.result, shown, found.outdated)),
+        leads=found.leads,
+        patients=list(_patient_views(scan.result, shown, found.leads)),
     )
     with new_file(uri) as stream:
         stream.write(page.encode())
@@ -97,7 +98,7 @@ def _patient_views(result: Snapshot, shown: list[str], leads: list[Row]) -> Iter
     """Those `shown`, then the others whom the audit lists, so that each of its rows opens."""
     cited: dict[str, set[str]] = defaultdict(set)
     for lead in leads:
-        cited[lead["patient_id"]] |= {lead["note_id"], lead["replaced_note_id"]}
+        cited[lead["patient_id"]] |= {lead[name] for name in _CITED if lead[name]}
     within_note = result.settings.get("scope") == "note"
     for patient in [*shown, *sorted(cited.keys() - set(shown))]:
         notes, snippets = (result.read_patients(name, [patient]) for name in ("notes", "snippets"))

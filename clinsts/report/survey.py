@@ -17,8 +17,10 @@ from clinsts.pipeline.store.buckets import Shard
 from clinsts.report import audit
 from clinsts.report.crowds import Crowds
 from clinsts.report.figures import Figures, count_figures
+from clinsts.report.leads import KINDS
 
-MOST_OUTDATED = 100
+# Of each kind, so that a common kind does not crowd out the others.
+MOST_LEADS = 50
 
 _NOTE_COLUMNS = ["note_id", "patient_id", "timestamp", "status", "kept", *audit.STORED_COLUMNS]
 
@@ -27,7 +29,7 @@ _NOTE_COLUMNS = ["note_id", "patient_id", "timestamp", "status", "kept", *audit.
 class Questions:
     by: str
     sample_size: int = 0
-    # Whose outdated values to list. None is everyone.
+    # Whose leads to list. None is everyone.
     listed: frozenset[str] | None = None
     # A group of fewer patients is withheld.
     least_patients: int = 0
@@ -37,7 +39,7 @@ class Questions:
 class Survey:
     figures: Figures
     tally: audit.Tally = field(default_factory=lambda: defaultdict(Counter))
-    outdated: list[dict[str, Any]] = field(default_factory=list)
+    leads: list[dict[str, Any]] = field(default_factory=list)
     # The same patients each time, and those with one note last: (one note, hash, id).
     sample: list[tuple[bool, bytes, str]] = field(default_factory=list)
 
@@ -56,7 +58,7 @@ def survey(scan: Scan, templates: pa.Table, questions: Questions) -> Survey:
         whole.figures.add(part.figures)
         for group, counts in part.tally.items():
             whole.tally[group].update(counts)
-        whole.outdated = _latest(whole.outdated + part.outdated)
+        whole.leads = _latest(whole.leads + part.leads)
         whole.sample = heapq.nsmallest(questions.sample_size, whole.sample + part.sample)
     return whole
 
@@ -79,18 +81,18 @@ def _survey_bucket(
     notes, snippets = _read(result, bucket)
     figures = count_figures(notes, snippets, questions.least_patients)
     figures.crowds.count("audit", audit.groups(notes, questions.by), notes["patient_id"])
-    outdated = audit.outdated(notes, snippets, questions.by)
-    outdated = outdated.rename_columns(["group", *outdated.column_names[1:]])
+    leads = audit.leads(notes, snippets, questions.by)
+    listed = leads.rename_columns(["group", *leads.column_names[1:]])
     if questions.listed is not None:
-        outdated = outdated.filter(among(outdated["patient_id"], questions.listed))
+        listed = listed.filter(among(listed["patient_id"], questions.listed))
     ranks = (
         (count == 1, hashlib.blake2b(patient.encode(), digest_size=8).digest(), patient)
         for patient, count in Counter(notes["patient_id"].to_pylist()).items()
     )
     return Survey(
         figures,
-        audit.tally(notes, snippets, questions.by, templates),
-        _latest(outdated.to_pylist()),
+        audit.tally(notes, snippets, questions.by, templates, leads),
+        _latest(listed.to_pylist()),
         heapq.nsmallest(questions.sample_size, ranks),
     )
 
@@ -99,4 +101,5 @@ def _latest(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     def recency(row: dict[str, Any]) -> tuple[str, str, int]:
         return str(row["timestamp"] or ""), row["note_id"], -row["start"]
 
-    return heapq.nlargest(MOST_OUTDATED, rows, key=recency)
+    by_kind = ([row for row in rows if row["kind"] == kind] for kind in KINDS)
+    return [row for alike in by_kind for row in heapq.nlargest(MOST_LEADS, alike, key=recency)]

@@ -50,7 +50,7 @@ def quoted(row: Row) -> Row:
 
 def described(row: Row) -> Row:
     if row["verdict"] == "header":
-        return {"start": row["start"], "text": row["text"], "verdict": "header"}
+        return {"start": row["start"], "text": row["text"], "verdict": "header", "why": "header"}
     line = quoted(row) | {"verdict": row["verdict"], "parent": row["parent_start"]}
     line |= {"why": _why(row), "confidence": _rounded(row.get("confidence"), 3)}
     if source := earlier(row):
@@ -75,6 +75,10 @@ def dropped(change: Row, earlier_rows: list[Row]) -> Row:
     line = {"text": change["text"], "section": quoted(source)["section"], "source": key(source)}
     line |= {"words": ([text[:start], text[start:end], text[end:]], [])}
     return line | {"verdict": "dropped", "why": "dropped", "news": True}
+
+
+def lead(row: Row) -> Row:
+    return {"kind": row["kind"], "reason": row["reason"], "origin": row["origin_note_id"]}
 
 
 def _why(row: Row) -> str:

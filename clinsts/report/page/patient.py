@@ -12,7 +12,7 @@ import pyarrow as pa
 from clinsts.export.changes import find_changes
 from clinsts.export.selection import standing
 from clinsts.notes.order import in_order
-from clinsts.report import audit
+from clinsts.report.leads import find_leads
 from clinsts.report.page import lines
 from clinsts.report.page.lines import Key, Row
 
@@ -32,9 +32,9 @@ def patient_view(
     shown = {*cited, *(_latest_that_fit(every) if latest else ())}
     rows = lines.linked_rows(snippets, notes["note_id"].combine_chunks(), within_note)
     written, changes = _by_note(rows.values()), _by_note(find_changes(notes, snippets).to_pylist())
-    leads = dict.fromkeys(
-        map(lines.key, audit.outdated(notes, snippets, "author").to_pylist()), "outdated"
-    )
+    leads = defaultdict(list)
+    for lead in find_leads(notes, snippets).to_pylist():
+        leads[lines.key(lead)].append(lines.lead(lead))
     whole = [
         _note(note, written, changes[note["note_id"]], leads)
         for note in every
@@ -79,13 +79,13 @@ def _heading(note: Row) -> Row:
 
 
 def _note(
-    note: Row, written: dict[str, list[Row]], changes: list[Row], leads: dict[Key, str]
+    note: Row, written: dict[str, list[Row]], changes: list[Row], leads: dict[Key, list[Row]]
 ) -> Row:
     news = {change["start"]: True for change in changes}
     drawn, position = [], 0
     for row in written[note["note_id"]]:
         line = {"gap": note["text"][position : row["start"]]} | lines.described(row)
-        line |= {"news": news.get(row["start"]), "lead": leads.get(lines.key(row))}
+        line |= {"news": news.get(row["start"]), "leads": leads.get(lines.key(row))}
         drawn.append(_filled(line))
         position = row["end"]
     dropped = [

@@ -20,7 +20,12 @@ VERDICT_NAMES = {
     "copied": "Copied",
     "header": "Header",
 }
-LEAD_NAMES = {"outdated": "Pasted back"}
+LEAD_NAMES = {
+    "outdated": "Pasted back",
+    "relative_time": "Stale time",
+    "cloned_vitals": "Cloned vitals",
+    "cloned_exam": "Cloned examination",
+}
 SENTENCE_TYPE_NAMES = {
     "MED": "Medication",
     "EDU": "Education",

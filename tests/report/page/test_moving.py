@@ -1,5 +1,6 @@
 """The URL, the audit's links, the search and the keys."""
 
+from tests.report.charts import chart, scan_of
 from tests.report.page.looking import address, focused, in_sight, named
 from tests.report.page.ward import APIXABAN, HIGH, IDS, LOW, ODD_ID, texts, ward
 
@@ -41,11 +42,29 @@ def test_every_audit_row_opens_its_line_and_back_returns_to_the_row(visit):
         assert label == f"{patient} · {address(page)['note']}"
         assert focused(page) == LOW and in_sight(page, ".selected[data-lead='Pasted back']")
         assert page.text_content("#detail .badge") == "Pasted back"
-        excerpts += page.text_content("#patient-size") == "2 of 4 notes"
+        excerpts += page.text_content("#patient-size") == "3 of 4 notes"
         opened.append(patient)
         page.go_back()
         assert focused(page) == label
     assert (sorted(opened), excerpts) == (sorted(IDS), len(IDS) - 10)
+
+
+def test_a_lead_of_any_kind_opens_marked_even_if_it_is_a_plain_copy(visit, write_report):
+    copied = {
+        "relative_time": ("Foley placed today.", "Stale time"),
+        "cloned_vitals": ("T 37.2, HR 88, BP 132/74, RR 16.", "Cloned vitals"),
+    }
+    text = "\n\n".join(line for line, _ in copied.values())
+    scan = scan_of(*(chart(text, "Seen.", text, patient=patient) for patient in IDS[:11]))
+    page = visit("audit", write_report(scan, sample_patients=1))
+    for kind, (line, name) in copied.items():
+        page.locator(f"#{kind} td a").first.click()
+        page.keyboard.press("o")
+        assert (focused(page), page.text_content("#detail .badge")) == (line, name)
+        assert in_sight(page, f".selected[data-lead='{name}']")
+        page.click("#detail .lead a")
+        assert address(page)["note"].endswith("-1") and in_sight(page, "h3:focus")
+        page.click("#tabs [data-tab=audit]")
 
 
 def test_a_groups_count_lists_its_rows_and_any_cell_opens_one(visit):

@@ -130,7 +130,7 @@ def test_a_long_chart_shows_its_latest_notes_with_their_older_sources(visit, wri
 
 
 def test_the_page_does_not_grow_with_the_patients(write_report, monkeypatch):
-    monkeypatch.setattr(survey, "MOST_OUTDATED", 5)
+    monkeypatch.setattr(survey, "MOST_LEADS", 5)
     links = {HIGH: change(LOW, "20", "40")}
     sizes = []
     for count in (30, 90):

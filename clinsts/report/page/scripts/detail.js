@@ -1,7 +1,8 @@
 // The panel that says why a line has its verdict, beside the text that it was compared with.
 
-const VERDICTS = { ...KINDS, paraphrase: "Paraphrased", copied: "Copied" };
+const VERDICTS = { ...KINDS, paraphrase: "Paraphrased", copied: "Copied", header: "Header" };
 const REASONS = {
+  header: "It names what stands after it.",
   exact: "The same words as the earlier line, which still stands.",
   normalized: "The same words as the earlier line, apart from spelling and layout.",
   paraphrase: "The earlier line states every fact of this one, in other words.",
@@ -31,7 +32,8 @@ function drawDetail(line, tab) {
   const fate = verdict === "dropped" ? "" : isRedundant(line) ? " · can be hidden" : " · always kept";
   const title = element("h2", "", element("span", `tally ${verdict}`, VERDICTS[verdict]), element("span", "quiet", fate));
   return [
-    element("header", "", title, line.lead && element("span", "badge", leadNames[line.lead]), close),
+    element("header", "", title, close),
+    line.leads?.map((lead) => drawLead(lead, line.note.patient)),
     element("p", "reason", REASONS[line.why]),
     twin && quote("Written", twin, twin.text),
     source && quote(verdict === "dropped" ? "Last listed" : twin ? "Outdated by" : "Earlier", source, marked(earlier, "del")),
@@ -42,6 +44,12 @@ function drawDetail(line, tab) {
     element("p", "quiet", evidence(line)),
     element("p", "actions", actions(line, tab)),
   ];
+}
+
+function drawLead({ kind, reason, origin }, patient) {
+  const place = nearby({ tab: "patients", note: origin });
+  const opener = patient.notesById.get(origin)?.inFile && link(place, "", `Open note ${origin}`);
+  return element("p", "lead", element("span", "badge", leadNames[kind]), ` ${reason}. `, opener);
 }
 
 function quote(caption, line, words) {

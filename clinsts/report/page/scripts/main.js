@@ -16,7 +16,7 @@ function show({ stay = false, keepFocus = false } = {}) {
   else if (target.matches("h3")) bringNoteIntoView(target.closest("article"));
   else bringLineIntoView(target);
   if (!keepFocus) (target || byId(isChart(place.tab) ? "views" : `tab-${place.tab}`)).focus({ preventScroll: true });
-  if (place.group) byId("outdated").scrollIntoView();
+  if (place.group) byId("leads").scrollIntoView();
 }
 
 function showTab(place) {
@@ -30,7 +30,8 @@ function showTab(place) {
 }
 
 function showLeads(group) {
-  for (const row of all("#outdated tbody tr")) row.hidden = Boolean(group) && row.dataset.group !== group;
+  for (const row of all("#leads tbody tr")) row.hidden = Boolean(group) && row.dataset.group !== group;
+  for (const kind of all("#leads > div")) kind.hidden = Boolean(group) && !kind.querySelector("tbody tr:not([hidden])");
   byId("one-group").hidden = !group;
   byId("group-name").textContent = group;
 }
@@ -40,7 +41,7 @@ function onClick(event) {
   if (!target.closest("#picker")) byId("picker")?.removeAttribute("open");
   // Dragging over text selects it, for copying.
   const dragged = event.detail && !getSelection().isCollapsed;
-  const anchor = target.closest("a[href^='#']") ?? (dragged ? null : target.closest("#outdated tr")?.querySelector("a"));
+  const anchor = target.closest("a[href^='#']") ?? (dragged ? null : target.closest("#leads tr")?.querySelector("a"));
   if (anchor && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     jump(anchor.hash, { keepFocus: anchor.matches("#tabs a") && !here().note });

@@ -38,7 +38,7 @@ function drawText(note) {
   // A header or lead-in stays whenever anything under it does.
   const staying = new Set();
   for (const line of [...note.lines].reverse()) {
-    if (!isRedundant(line) || line.lead || staying.has(line)) staying.add(line).add(line.parent);
+    if (!isRedundant(line) || line.leads || staying.has(line)) staying.add(line).add(line.parent);
   }
   const runs = [];
   for (const line of note.lines) {
@@ -61,14 +61,14 @@ function stressed(line) {
 }
 
 function drawLine(line, ...content) {
-  if (line.verdict === "header") {
+  if (line.verdict === "header" && !line.leads) {
     const header = Object.assign(element("span", "heading", content), { tabIndex: -1 });
     lineOfNode.set(header, line);
     return header;
   }
   const node = element("span", `line ${line.verdict}`, content);
-  node.classList.toggle("stop", isChange(line) || "lead" in line);
-  if (line.lead) node.dataset.lead = leadNames[line.lead];
+  node.classList.toggle("stop", isChange(line) || "leads" in line);
+  if (line.leads) node.dataset.lead = dotted(...line.leads.map(({ kind }) => leadNames[kind]));
   lineOfNode.set(node, line);
   return Object.assign(node, { role: "button", tabIndex: -1 });
 }
