@@ -74,12 +74,15 @@ class EutilsResolver:
 def _named(phrase: str, uids: Sequence[str], summaries: Mapping[str, Summary]) -> Summary | None:
     """The record that has the phrase as a term: a heading (D) before a supplementary one (C).
 
-    A qualifier (Q) may rank first, and is no concept.
+    A qualifier (Q) may rank first, and is no concept. Nor is a pharmacological action, which has
+    the id and terms of its heading but not its place in the tree.
     """
     named = [
         summary
         for summary in (summaries[uid] for uid in uids)
-        if summary["id"][:1] in ("C", "D") and term_key(phrase) in map(term_key, summary["terms"])
+        if summary["id"][:1] in ("C", "D")
+        and summary["type"] != "pharmacological-action"
+        and term_key(phrase) in map(term_key, summary["terms"])
     ]
     return min(named, key=lambda summary: (summary["id"][0] != "D", summary["id"]), default=None)
 

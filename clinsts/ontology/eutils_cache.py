@@ -10,7 +10,7 @@ from clinsts.errors import ClinstsError
 from clinsts.ontology.concept import Concept
 from clinsts.ontology.index_file import decode_concept, encode_concept
 
-FORMAT = 1
+FORMAT = 2
 _BUSY_SECONDS = 60
 
 
@@ -20,11 +20,14 @@ class AnswerCache:
     def __init__(self, path: Path) -> None:
         self._path = path
         with self._open() as database:
-            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
                 raise ClinstsError(f"{path} is a MeSH cache of a newer format. Upgrade clinsts.")
             database.execute(
                 "CREATE TABLE IF NOT EXISTS answers (phrase_hash TEXT PRIMARY KEY, id, concept)"
             )
+            if version == 1:
+                _forget_actions(database)
             database.execute(f"PRAGMA user_version = {FORMAT}")
 
     def get(self, phrases: Iterable[str]) -> dict[str, Concept | None]:
@@ -57,6 +60,13 @@ class AnswerCache:
                 f"Cannot use the MeSH cache {self._path} ({error}). "
                 "Make it writable, or delete it if it is damaged."
             ) from None
+
+
+def _forget_actions(database: sqlite3.Connection) -> None:
+    """Format 1 may hold a pharmacological action in place of its heading. It is asked again."""
+    headings = database.execute("SELECT id, concept FROM answers WHERE id LIKE 'D%'").fetchall()
+    unplaced = [row for row in headings if not decode_concept(*row).tree_numbers]
+    database.executemany("DELETE FROM answers WHERE id = ? AND concept = ?", unplaced)
 
 
 def _hash(phrase: str) -> str:

@@ -95,10 +95,13 @@ def _checked(summary: Any) -> Summary:
     return {
         "id": _without_error(summary)["ds_meshui"],
         "name": summary["ds_meshterms"][0],
+        "type": summary.get("ds_recordtype"),
         "terms": list(summary["ds_meshterms"]),
         # A supplementary record's entry, such as @181678, is no tree number.
         "tree_numbers": [
-            link["treenum"] for link in summary["ds_idxlinks"] if link["treenum"][:1].isalpha()
+            link["treenum"]
+            for link in summary.get("ds_idxlinks", [])
+            if link["treenum"][:1].isalpha()
         ],
         "mapped_to": [str(uid) for uid in summary.get("ds_headingmappedtolist", [])],
         "has_action": bool(summary.get("ds_papx")),

@@ -9,8 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
 
-def summary(mesh_id, terms, tree_numbers, mapped_to=(), actions=()):
+def summary(mesh_id, terms, tree_numbers, mapped_to=(), actions=(), kind=None):
+    kinds = {"D": "descriptor", "C": "supplemental-record", "Q": "qualifier"}
     return {
+        "ds_recordtype": kind or kinds[mesh_id[0]],
         "ds_meshui": mesh_id,
         "ds_meshterms": terms,
         "ds_idxlinks": [{"parent": 1, "treenum": n, "children": []} for n in tree_numbers],
@@ -23,6 +25,7 @@ def summary(mesh_id, terms, tree_numbers, mapped_to=(), actions=()):
 RECORDS = {
     "8101": summary("Q900001", ["quelling"], ["Y11.900"]),
     "6801": summary("D900001", ["Quelling"], ["E02.900"]),
+    "8202": summary("D900002", ["Zorbines"], [], kind="pharmacological-action"),
     "6802": summary("D900002", ["Zorbines"], ["D03.383.900"]),
     "6803": summary("D900003", ["Flumoxetine", "Flumoxa"], ["D03.383.901"], actions=["Diuretics"]),
     "2001": summary("C900001", ["zorbatinib", "Zorbexa"], ["@181"], mapped_to=["6802"]),

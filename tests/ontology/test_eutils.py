@@ -38,6 +38,19 @@ def test_a_qualifier_that_ranks_first_is_passed_over(resolver):
     assert resolver().resolve(["quelling"])["quelling"].id == "D900001"
 
 
+def test_a_pharmacological_action_is_not_taken_for_its_heading(resolver):
+    assert resolver().resolve(["zorbines"])["zorbines"].tree_numbers == ("D03.383.900",)
+
+
+def test_a_cache_of_format_1_keeps_its_answers_but_for_misread_actions(server, resolver, tmp_path):
+    action = Concept("D900002", "Zorbines", (), is_drug=False)
+    AnswerCache(tmp_path / "cache").add({"zorbines": action, "zorbexa": ZORBATINIB, "nil": None})
+    sqlite3.connect(tmp_path / "cache").execute("PRAGMA user_version = 1")
+    found = resolver().resolve(["zorbines", "zorbexa", "nil"])
+    assert (found["zorbines"].tree_numbers, found["zorbexa"]) == (("D03.383.900",), ZORBATINIB)
+    assert server.phrases == ["zorbines"]
+
+
 def test_a_record_that_only_contains_the_phrase_is_no_match(resolver):
     assert resolver().resolve(["flumox"]) == {"flumox": None}
 
