@@ -58,6 +58,11 @@ class Resources(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     storage: Location | None = None
 
+    @property
+    def scoring_device(self) -> str:
+        """For models that the driver runs. The GPUs that were asked for may be the workers'."""
+        return "auto" if self.device == "cuda" and self.workers else self.device
+
 
 class MethodConfig(Section):
     """Each method extends this with its own keys."""

@@ -89,7 +89,7 @@ def fit_predict(config: Config, pairs: Sequence[Pair], held_out: Sequence[Pair])
 
 
 def _model(config: Config) -> Scorer:
-    return load_scorer(config.model, config.resources.device)
+    return load_scorer(config.model, config.resources.scoring_device)
 
 
 def _log_contests(contests: dict[str, Contest]) -> None:

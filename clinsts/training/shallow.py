@@ -63,7 +63,9 @@ class Config(fitting.FittingConfig):
         )
 
     def features(self, corpus: Corpus) -> Callable[[Sequence[Pair]], np.ndarray]:
-        return _remembering(self.sources(corpus), self.mesh, self.types, self.resources.device)
+        return _remembering(
+            self.sources(corpus), self.mesh, self.types, self.resources.scoring_device
+        )
 
 
 @lru_cache(maxsize=1)
@@ -155,7 +157,9 @@ def _fit_blend(
         return {}, {}
     pairs = [corpus.pairs[at] for at in np.flatnonzero(unseen)]
     texts, gold = [pair.texts for pair in pairs], gold_scores(pairs)
-    columns = {model: load_scorer(model, config.resources.device).score(texts) for model in models}
+    columns = {
+        model: load_scorer(model, config.resources.scoring_device).score(texts) for model in models
+    }
     scores = np.column_stack([*columns.values(), own[unseen]])
     shares = fit_shares(scores, gold)
     columns |= {"ensemble": own[unseen], "blend": scores @ shares}

@@ -92,7 +92,7 @@ def train(config: Config) -> None:
 
 def _given(config: Config, data: Data) -> Iterator[Candidate]:
     for model in config.models:
-        scorer = load_scorer(model, config.resources.device)
+        scorer = load_scorer(model, config.resources.scoring_device)
         folder = Path(model) if is_bundle(model) else model_folder(model)
         yield Candidate(Path(model).name, folder, scorer.score([p.texts for p in data.unseen]))
 

@@ -20,7 +20,7 @@ def gather_lessons(
     lessons = [Lesson(pair.texts, nan if pair.score is None else pair.score) for pair in seen]
     if (distill := config.distill) is None:
         return lessons
-    teacher = load_scorer(distill.teacher, config.resources.device)
+    teacher = load_scorer(distill.teacher, config.resources.scoring_device)
     if distill.notes:
         held_out = [*unseen, *(pair for file in config.exclude for pair in read_pairs(file))]
         sentences = [sentence for pair in held_out for sentence in pair.texts]
