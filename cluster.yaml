@@ -1,13 +1,15 @@
 # A Ray cluster on AWS for clinsts: `ray up cluster.yaml`, from the root of a checkout.
-# Set the region and the EFS address first. docs/cluster.md has the rest.
+# Fill in each REPLACE-ME first. docs/cluster.md says what they are.
 cluster_name: clinsts
 max_workers: 12
 idle_timeout_minutes: 5
+# `ray up` gives every node the token in ~/.ray/auth_token, and makes one if there is none.
+auth_mode: token
 
 provider:
   type: aws
   region: us-east-1
-  # No public addresses: reach the head from inside the VPC.
+  # Reach the head from inside the VPC.
   use_internal_ips: true
   # A stopped node would keep its disk, and with it any notes that Ray spilled there.
   cache_stopped_nodes: false
@@ -24,6 +26,7 @@ docker:
     # Models are downloaded and converted once, for every node.
     - --env HF_HOME=/mnt/shared/cache/huggingface
     - --env XDG_CACHE_HOME=/mnt/shared/cache
+    - --env AWS_REGION=us-east-1
     - --env ARROW_DEFAULT_MEMORY_POOL=system
     - --env RAY_USAGE_STATS_ENABLED=0
     - --env RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9/
@@ -34,17 +37,31 @@ available_node_types:
     resources: {}
     max_workers: 0
     node_config:
+      <<: &every_node
+        # Ray's default image is of Ubuntu 18.04, and its driver is too old for PyTorch's CUDA 13.
+        ImageId: ami-REPLACE-ME
+        # With no group named, Ray makes one that opens port 22 to the world.
+        NetworkInterfaces:
+          - DeviceIndex: 0
+            SubnetId: subnet-REPLACE-ME
+            Groups: [sg-REPLACE-ME]
+            AssociatePublicIpAddress: false
+        # Two hops let a container reach its node's credentials.
+        MetadataOptions: {HttpTokens: required, HttpPutResponseHopLimit: 2}
+        BlockDeviceMappings:
+          - DeviceName: /dev/sda1
+            Ebs: {VolumeSize: 200, Encrypted: true}
       InstanceType: m7a.xlarge
-      BlockDeviceMappings: &disk
-        - DeviceName: /dev/sda1
-          Ebs: {VolumeSize: 200, Encrypted: true}
+      IamInstanceProfile: {Name: clinsts-head}
   cpu:
     resources: {}
     min_workers: 0
     max_workers: 10
     node_config:
+      <<: *every_node
       InstanceType: m7a.4xlarge
-      BlockDeviceMappings: *disk
+      # Ray gives a role to the head alone.
+      IamInstanceProfile: {Name: clinsts-worker}
   gpu:
     resources: {}
     min_workers: 0
@@ -52,8 +69,9 @@ available_node_types:
     docker:
       worker_image: rayproject/ray:2.61.0-py311-gpu
     node_config:
+      <<: *every_node
       InstanceType: g6.2xlarge
-      BlockDeviceMappings: *disk
+      IamInstanceProfile: {Name: clinsts-worker}
 
 # Notes, results and model caches live here, at the same path on every node.
 initialization_commands:
