@@ -3,12 +3,12 @@
 import logging
 import os
 import secrets
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from clinsts.cache import cache_home
 
@@ -17,6 +17,8 @@ _LOCAL_TUNING = {
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    # If the driver is killed, Ray's agents try this long to report it before they exit.
+    "RAY_gcs_rpc_server_reconnect_timeout_s": "5",
     # Arrow's own allocator holds on to freed pages, so a worker would grow more in a long run.
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
@@ -62,6 +64,11 @@ def cluster_address() -> str | None:
     return address if address and address != "local" and not address.startswith("http") else None
 
 
+def joins_cluster() -> bool:
+    """Whether the user gave one, by address or by initialising Ray. It does not import Ray."""
+    return bool(cluster_address()) or ("ray" in sys.modules and sys.modules["ray"].is_initialized())
+
+
 @contextmanager
 def ray_session(**local_options: Any) -> Iterator[None]:
     """Have Ray for the block. `local_options` go to `ray.init` if a local Ray has to be started."""
@@ -70,11 +77,15 @@ def ray_session(**local_options: Any) -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
+    from ray._private import ray_constants
+
     try:
-        if address := cluster_address():
-            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-        else:
-            _start_local(local_options)
+        # Under `uv run`, Ray would upload the working folder, and any notes in it.
+        with _overridden(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
+            if address := cluster_address():
+                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+            else:
+                _start_local(local_options)
         yield
     finally:
         ray.shutdown()
@@ -94,12 +105,25 @@ def _start_local(options: Mapping[str, Any]) -> None:
     settings = defaults | dict(options)
     with ExitStack() as stack:
         stack.enter_context(_environment(_LOCAL_TUNING | quiet_environment()))
-        # Ray read this from the environment when it was imported, which may have been long ago.
-        stack.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
+        stack.enter_context(_overridden(ray_constants, "ENABLE_RAY_CLUSTER", False))
         if not settings["include_dashboard"]:
             # Without a dashboard this process only reports usage, and takes seconds to start.
-            stack.enter_context(patch.object(services, "start_api_server", return_value=("", None)))
+            # No setting leaves it out.
+            stack.enter_context(
+                _overridden(services, "start_api_server", lambda *_, **__: ("", None))
+            )
         ray.init(address="local", **settings)
+
+
+@contextmanager
+def _overridden(module: object, name: str, value: object) -> Iterator[None]:
+    """Ray copies some variables when it is imported, which may have been long before."""
+    before = getattr(module, name)
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, before)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ def started(monkeypatch, tmp_path):
 
     def init(**options):
         seen.update(options, environ=dict(os.environ), open=ray_constants.ENABLE_RAY_CLUSTER)
+        seen["uploads_under_uv"] = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV
 
     for name in quiet_environment():
         monkeypatch.delenv(name)
@@ -45,4 +46,4 @@ def test_a_local_ray_starts_quiet_and_the_real_home_comes_back(started, tmp_path
 def test_only_a_cluster_address_is_joined(started, monkeypatch, variable, address):
     monkeypatch.setenv("RAY_ADDRESS", variable)
     with ray_session():
-        assert started["address"] == address
+        assert (started["address"], started["uploads_under_uv"]) == (address, False)

@@ -44,8 +44,12 @@ def locate(uri: str) -> tuple[fs.FileSystem, str]:
 def _store(scheme: str, bucket: str, endpoint: str | None, region: str | None) -> fs.FileSystem:
     # Told where the store is, Arrow does not ask Amazon for the bucket's region.
     if scheme == "s3" and (endpoint or region):
-        return fs.S3FileSystem(endpoint_override=endpoint, region=region or "us-east-1")
-    return fs.FileSystem.from_uri(f"{scheme}://{bucket}")[0]
+        return fs.S3FileSystem(
+            endpoint_override=endpoint, region=region or "us-east-1", allow_delayed_open=True
+        )
+    # Opened late, a small file is written with one request and not three.
+    options = "?allow_delayed_open=true" if scheme == "s3" else ""
+    return fs.FileSystem.from_uri(f"{scheme}://{bucket}{options}")[0]
 
 
 def is_gzipped(uri: str) -> bool:

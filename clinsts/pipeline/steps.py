@@ -1,22 +1,23 @@
-"""The operators that take a piece of work from staged notes to written snippets."""
+"""The steps that take a piece from staged notes to written snippets.
+
+This is the one place where the pipeline knows the engine. Each of the engine's stages takes an
+Arrow table of whole patients and returns the next.
+"""
 
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clinsts.ontology.mesh import load_mesh
-from clinsts.pipeline.executor.base import Step
+from clinsts.pipeline.executor.base import Needs, Step
 from clinsts.pipeline.settings import Settings
-from clinsts.pipeline.store.buckets import buckets_of
-from clinsts.pipeline.store.folder import with_constant
-from clinsts.pipeline.update.reconcile import reconcile, reopen
-from clinsts.pipeline.update.work import Work
+from clinsts.pipeline.update.reconcile import merge
+from clinsts.pipeline.update.work import Work, write_snippets
 from clinsts.redundancy import stages
 
 if TYPE_CHECKING:
@@ -27,78 +28,63 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Flow:
     settings: Settings
-    rescore: bool = False
     device: str = "cpu"
     threads: int = 1
     eutils: "EutilsAccess | None" = None
 
     def steps(self) -> list[Step]:
-        if self.settings.exact_only:
-            return [Step("find_copies", lambda work: self.write(self.draft(self.split(work))))]
-        return [
-            Step("split", self.split),
-            Step("resolve_mesh", self.resolve_mesh, "network" if self.eutils else "cpu"),
-            Step("compare_facts", self.draft),
-            Step("transformer", self.score, "gpu" if self.device == "cuda" else "cpu"),
-            Step("write", self.write),
+        every = [
+            Step("merge", partial(merge, scope=self.settings.scope)),
+            _stage("split", self.split),
+            _stage("types", self.types),
+            _stage("mesh", self.mesh, "network" if self.eutils else "cpu"),
+            _stage("facts", self.facts),
+            _stage("transformer", self.transformer, "gpu" if self.device == "cuda" else "cpu"),
+            _stage("verdicts", self.verdicts),
+            Step("write", partial(write_snippets, engine_version=stages.ENGINE_VERSION)),
         ]
+        skipped = ("types", "mesh", "transformer") if self.settings.exact_only else ()
+        return [step for step in every if step.name not in skipped]
 
-    def split(self, work: Work) -> Work:
-        with work.tally.timing("merge"):
-            affected = [
-                reopen(shard, work) if self.rescore else reconcile(shard, work, self.settings.scope)
-                for shard in work.shards
-            ]
-            notes = pa.concat_tables(part.notes for part in affected)
-        if not notes.num_rows:
-            return work
-        work.origins = pa.concat_tables(part.origins for part in affected)
-        work.tally.notes["decided"] += notes.num_rows - pc.sum(notes["settled"]).as_py()
-        with work.tally.timing("split"), _no_cycle_collection():
-            work.table = stages.split_notes(notes, self.settings.policy)
-        if not self.settings.exact_only:
-            self._advance(work, "types", stages.add_types)
-        return work
+    def split(self, table: pa.Table, work: Work) -> pa.Table:
+        return stages.split_notes(table, self.settings.policy)
 
-    def resolve_mesh(self, work: Work) -> Work:
+    def types(self, table: pa.Table, work: Work) -> pa.Table:
+        return stages.add_types(table)
+
+    def mesh(self, table: pa.Table, work: Work) -> pa.Table:
         mesh = load_mesh(self.settings.mesh_path)
         if self.eutils is None:
-            return self._advance(work, "mesh", lambda table: stages.add_concepts(table, mesh))
+            return stages.add_concepts(table, mesh)
         from clinsts.pipeline.executor.eutils_access import resolver_for
 
         resolver = resolver_for(self.eutils)
-        self._advance(work, "mesh", lambda t: stages.add_concepts(t, mesh, resolver.resolve))
+        table = stages.add_concepts(table, mesh, resolver.resolve)
         work.tally.mesh_degraded |= resolver.degraded
-        return work
+        return table
 
-    def draft(self, work: Work) -> Work:
-        policy, mesh = self.settings.policy, load_mesh(self.settings.mesh_path)
-        return self._advance(work, "facts", lambda t: stages.draft_verdicts(t, policy, mesh))
+    def facts(self, table: pa.Table, work: Work) -> pa.Table:
+        mesh = load_mesh(self.settings.mesh_path)
+        return stages.draft_verdicts(table, self.settings.policy, mesh)
 
-    def score(self, work: Work) -> Work:
-        if work.table is None:
-            return work
-        with work.tally.timing("load models"):
-            models = _models(self.settings.model, self.settings.model_id, self.device, self.threads)
-        return self._advance(work, "transformer", lambda table: stages.score_pairs(table, models))
+    def transformer(self, table: pa.Table, work: Work) -> pa.Table:
+        models = _models(self.settings.model, self.settings.model_id, self.device, self.threads)
+        return stages.score_pairs(table, models)
 
-    def write(self, work: Work) -> Work:
-        origins = work.origins if work.origins is not None and work.origins.num_rows else None
-        self._advance(work, "verdicts", lambda t: stages.settle(t, self.settings.policy, origins))
-        snippets, work.table, work.origins = work.table, None, None
-        if snippets is not None:
-            with work.tally.timing("write"):
-                _write_snippets(work, snippets)
-        del snippets
-        pa.default_memory_pool().release_unused()  # or a worker keeps the peak of every piece
-        return work
+    def verdicts(self, table: pa.Table, work: Work) -> pa.Table:
+        return stages.settle(table, self.settings.policy, work.origins)
 
-    @staticmethod
-    def _advance(work: Work, stage: str, change: Callable[[pa.Table], pa.Table]) -> Work:
+
+def _stage(name: str, change: Callable[[pa.Table, Work], pa.Table], needs: Needs = "cpu") -> Step:
+    """Timed under its name, and passed over by a piece with nothing to decide."""
+
+    def apply(work: Work) -> Work:
         if work.table is not None:
-            with work.tally.timing(stage), _no_cycle_collection():
-                work.table = change(work.table)
+            with work.tally.timing(name), _no_cycle_collection():
+                work.table = change(work.table, work)
         return work
+
+    return Step(name, apply, needs)
 
 
 @contextmanager
@@ -119,12 +105,3 @@ def _models(model: str | None, model_id: str | None, device: str, threads: int) 
     from clinsts.scoring.load import load_models
 
     return load_models(model, device, threads if device == "cpu" else None)
-
-
-def _write_snippets(work: Work, snippets: pa.Table) -> None:
-    work.tally.count_verdicts(snippets)
-    rows = with_constant(snippets, "run_id", work.edit.run_id)
-    rows = rows.append_column("bucket", buckets_of(rows["patient_id"]))
-    for part in work.shards:
-        own = rows if len(work.shards) == 1 else rows.filter(part.shard.rows())
-        work.edit.append("snippets", own, part.shard, stages.ENGINE_VERSION)

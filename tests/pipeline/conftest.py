@@ -9,7 +9,7 @@ from tests.pipeline.in_process import dedup
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     """So that a few dozen notes are divided among workers as an archive is."""
-    monkeypatch.setattr("clinsts.pipeline.update.work._NEW_NOTES_IN_A_PIECE", (8, 256))
+    monkeypatch.setattr("clinsts.pipeline.update.plan._FEWEST_NOTES_IN_A_PIECE", 8)
 
 
 @pytest.fixture

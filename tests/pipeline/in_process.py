@@ -1,37 +1,30 @@
 """The whole pipeline without Ray, for tests of what it stores rather than where it runs."""
 
-import pickle
-from contextlib import nullcontext
 from unittest.mock import patch
 
 import clinsts
 from clinsts.cli.main import main
-from clinsts.pipeline.executor.base import Step
+from clinsts.pipeline.executor.blocks import pack, unpack
+from clinsts.pipeline.executor.choice import Executors
+from clinsts.pipeline.executor.in_process import InProcess
 
 
-class InProcessRunner:
+class TwoWorkers(InProcess):
+    """Items travel in blocks, as on Ray, and an error is raised as it is."""
+
     def worker_count(self):
-        return 1
+        return 2
 
-    def threads_for(self, tasks):
-        return 1
-
-    def has_gpu(self):
-        return False
-
-    def map(self, function, items):
-        return self.stream([Step("map", function)], items)
-
-    def stream(self, steps, items, threads=1):
-        for item in items:
+    def outcomes(self, steps, items, threads=1, ordered=False):
+        for index, item in enumerate(items):
             for step in steps:
-                item = step.apply(pickle.loads(pickle.dumps(item)))
-            yield item
+                item = step.apply(unpack(pack(index, item))[1])
+            yield index, item
 
 
-def without_ray(runner=None):
-    opened = nullcontext(runner or InProcessRunner())
-    return patch("clinsts.pipeline.launch.open_runner", return_value=opened)
+def without_ray(executor=None):
+    """Even while the tests' shared cluster is up."""
+    return patch.object(Executors, "choose", return_value=executor or TwoWorkers(1))
 
 
 def dedup(*arguments, **options):

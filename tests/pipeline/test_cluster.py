@@ -30,15 +30,15 @@ cluster.shutdown()
 
 GPU_STEP_BETWEEN_CPU_STEPS = """
 import ray
-from clinsts.pipeline.executor.on_ray import open_runner
 from clinsts.pipeline.executor.base import Step
+from clinsts.pipeline.executor.choice import Executors
 
 def gpus(seen):
     return [*seen, len(ray.get_gpu_ids())]
 
-with open_runner() as runner:
+with Executors() as executors:
     steps = [Step("before", gpus), Step("transformer", gpus, "gpu"), Step("after", gpus)]
-    print(list(runner.stream(steps, [[], []])))
+    print([seen for _, seen in executors.choose(True).outcomes(steps, [[], []])])
 """
 
 
@@ -68,6 +68,7 @@ def documented_submit(job):
     return re.search(rf"^ray job submit .* jobs/{job}\.py .*", text, re.MULTILINE)[0]
 
 
+@pytest.mark.slow
 def test_the_documented_submit_lines_run_on_two_nodes(cluster, tmp_path):
     env, dashboard, _ = cluster
     save(tmp_path / "notes" / "archive.jsonl", ward(20))
@@ -82,6 +83,7 @@ def test_the_documented_submit_lines_run_on_two_nodes(cluster, tmp_path):
     assert summary_file(tmp_path / "result")["notes_decided"] == 1
 
 
+@pytest.mark.slow
 def test_only_the_gpu_step_holds_a_gpu(cluster):
     env, _, address = cluster
     command = [sys.executable, "-c", GPU_STEP_BETWEEN_CPU_STEPS]

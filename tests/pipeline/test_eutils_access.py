@@ -4,6 +4,8 @@ import clinsts
 from tests.ontology.eutils_server import EutilsServer
 from tests.pipeline.archives import decisions, note, save
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(ray_cluster, monkeypatch, tmp_path):

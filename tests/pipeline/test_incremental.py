@@ -69,11 +69,15 @@ def test_nights_give_the_same_result_as_one_run(tmp_path, deliver, result, seed,
     )
 
 
+def shards(result):
+    return {file.shard for file in open_result(result).files_of("notes")}
+
+
 def test_a_growing_result_is_split_into_more_shards(tmp_path, deliver, result):
     deliver(ward(2))
-    assert open_result(result).shard_count == 1
+    assert len(shards(result)) == 1
     deliver(ward(150))
-    assert open_result(result).shard_count > 4
+    assert len(shards(result)) > 4
     files = [save(tmp_path / "parts" / f"{n}.jsonl", ward(150)[n::20]) for n in range(20)]
     dedup(files, tmp_path / "full", exact_only=True)
     assert decisions(result) == decisions(tmp_path / "full")

@@ -76,6 +76,6 @@ def test_an_interrupted_rescore_shows_nothing_and_resumes(deliver, result, capsy
 
 def test_another_job_discards_the_draft_of_an_interrupted_one(deliver, result):
     deliver(ward(40))
-    with disk_full_after(2, [(Writer, "save_draft")]), pytest.raises(ClinstsError):
+    with disk_full_after(4, [(Writer, "save_draft")]), pytest.raises(ClinstsError):
         deliver([note(f"x{n}", f"p{n}", day=3) for n in range(40)])
     assert deliver([note("a")]).result_notes == 81

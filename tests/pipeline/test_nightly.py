@@ -36,7 +36,7 @@ def test_a_night_with_nothing_new_needs_no_workers(nightly, inbox, result):
     assert nightly() == 0
     save(inbox / "monday-again.jsonl", [note("a")])
     assert nightly() == 0
-    with without_ray(runner=object()):
+    with without_ray(object()):
         assert main(["nightly", str(inbox), "--out", str(result), "--exact-only"]) == 0
     assert (summary_file(result)["files_known"], summary_file(result)["files_read"]) == (2, 0)
 

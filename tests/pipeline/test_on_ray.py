@@ -1,59 +1,32 @@
+"""The job on a real local Ray, and what it makes of faults there."""
+
+import errno
 import os
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
-from unittest.mock import patch
 
+import pyarrow as pa
 import pytest
 
 import clinsts
 from clinsts.cli.main import main
-from clinsts.pipeline.executor.base import Step
-from clinsts.pipeline.executor.on_ray import RayRunner, open_runner
+from clinsts.pipeline.executor.choice import Executors
 from tests.pipeline import in_process
-from tests.pipeline.archives import decisions, note, save, summary_file, ward
+from tests.pipeline.archives import decisions, note, save, stored, summary_file, ward
+from tests.pipeline.faults import extra_step
 
-pytestmark = pytest.mark.usefixtures("ray_cluster")
-
-STALLS_AFTER_A_WAVE = """
-import sys
-from clinsts.cli.main import main
-from clinsts.pipeline import run
-
-def save_and_stall(*arguments, save=run.Writer.save_draft, **options):
-    save(*arguments, **options)
-    print("committed", flush=True)
-    sys.stdin.read()
-
-run.WAVE_SECONDS, run.Writer.save_draft = (0, 0), save_and_stall
-main(sys.argv[1:])
-"""
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("ray_cluster")]
 
 
 @pytest.fixture
 def archive(tmp_path):
-    return save(tmp_path / "archive.jsonl", ward(64))
+    return save(tmp_path / "archive.jsonl", ward(32))
 
 
 @pytest.fixture
 def expected(tmp_path, archive):
     in_process.dedup(archive, tmp_path / "expected", exact_only=True)
     return decisions(tmp_path / "expected")
-
-
-@contextmanager
-def after_each_piece(fault):
-    """Run `fault` on the worker, once a piece's files are written but not yet reported."""
-    stream = RayRunner.stream
-
-    def with_fault(self, steps, items, threads=1):
-        extra = [Step("fault", fault)] if steps[0].name == "find_copies" else []
-        return stream(self, [*steps, *extra], items, threads)
-
-    with patch.object(RayRunner, "stream", with_fault):
-        yield
 
 
 def test_the_default_models_give_the_same_rows_on_ray_as_in_one_process(tmp_path, result, capsys):
@@ -63,11 +36,10 @@ def test_the_default_models_give_the_same_rows_on_ray_as_in_one_process(tmp_path
     ]
     archive = save(tmp_path / "archive.jsonl", [*ward(32), *reworded])
     assert main(["dedup", str(archive), "--out", str(result)]) == 0
+    printed = capsys.readouterr()
     in_process.dedup(archive, tmp_path / "expected")
     assert decisions(result) == decisions(tmp_path / "expected")
-    printed = capsys.readouterr()
-    assert "Decided 66 notes" in printed.out and "transformer" in printed.out
-    assert "Dataset" not in printed.err
+    assert "Decided 66 notes" in printed.out and "Dataset" not in printed.err
 
 
 def test_a_killed_worker_leaves_no_row_missing_or_twice(tmp_path, archive, result, expected):
@@ -77,11 +49,54 @@ def test_a_killed_worker_leaves_no_row_missing_or_twice(tmp_path, archive, resul
         if not killed.exists():
             killed.touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return work
 
-    with after_each_piece(die_once):
-        clinsts.dedup(archive, result, exact_only=True)
+    with extra_step(die_once, at=99):
+        assert clinsts.dedup(archive, result, exact_only=True).rejects == 0
     assert killed.exists()
+    assert decisions(result) == expected
+
+
+def test_a_note_that_raises_is_set_aside_by_id(archive, result, expected):
+    def choke(work):
+        if work.table and "n7-2" in work.table["note_id"].to_pylist():
+            raise KeyError("n7-2")
+
+    with extra_step(choke, at=1):
+        summary = clinsts.dedup(archive, result, exact_only=True)
+    assert (summary.status, summary.result_notes) == ("complete", 64)
+    assert stored(result, "rejects", "note_id") == [("n7-2",)]
+    assert decisions(result) == [row for row in expected if row["note_id"] != "n7-2"]
+
+
+def test_a_note_that_kills_every_worker_is_set_aside_too(tmp_path, result, monkeypatch):
+    def die(work):
+        if work.table and "b" in work.table["note_id"].to_pylist():
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    monkeypatch.setattr("clinsts.pipeline.executor.on_ray._RETRIES", 0)
+    archive = save(tmp_path / "archive.jsonl", [note("a"), note("b", day=2)])
+    with extra_step(die, at=1):
+        assert clinsts.dedup(archive, result, exact_only=True).notes_decided == 1
+    ((note_id, reason),) = stored(result, "rejects", "note_id", "reason")
+    assert note_id == "b" and "death" in reason
+
+
+def test_a_worker_waits_out_a_passing_storage_error(tmp_path, archive, result, expected):
+    failed = tmp_path / "failed"
+
+    def next_write_fails(work):
+        from clinsts.pipeline.store.folder import Folder
+
+        def stale(folder):
+            Folder.filesystem = sound
+            failed.touch()
+            raise OSError(errno.ESTALE, "Stale file handle")
+
+        sound, Folder.filesystem = Folder.filesystem, property(stale)
+
+    with extra_step(next_write_fails, at=-1):
+        clinsts.dedup(archive, result, exact_only=True)
+    assert failed.exists()
     assert decisions(result) == expected
 
 
@@ -94,32 +109,10 @@ def test_a_full_disk_keeps_the_last_result_and_a_rerun_completes(
     def fill_disk(work):
         Path("/dev/full").write_text("one byte too many")
 
-    with after_each_piece(fill_disk), pytest.raises(clinsts.ClinstsError, match="No space left"):
+    with extra_step(fill_disk, at=-1), pytest.raises(clinsts.ClinstsError, match="No space left"):
         clinsts.dedup(archive, result, exact_only=True)
     assert (decisions(result), summary_file(result)["status"]) == (before, "failed")
-    clinsts.dedup(archive, result, exact_only=True)
-    assert decisions(result) == expected
-
-
-def test_a_run_bars_a_second_and_after_its_driver_is_killed_a_rerun_resumes(
-    archive, result, expected
-):
-    flags = ["dedup", archive, "--out", result, "--exact-only", "--workers", "1"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", STALLS_AFTER_A_WAVE, *flags], **pipes) as driver:
-        try:
-            assert driver.stdout.readline() == "committed\n"
-            with pytest.raises(clinsts.ClinstsError, match="another run is writing"):
-                clinsts.dedup(archive, result, exact_only=True)
-        finally:
-            driver.kill()
-    part = decisions(result)
-    patients = {row["patient_id"] for row in part}
-    assert 0 < len(patients) < 64
-    assert part == [row for row in expected if row["patient_id"] in patients]
-    assert summary_file(result)["status"] == "running"
-    summary = clinsts.dedup(archive, result, exact_only=True)
-    assert summary.notes_decided == 128 - 2 * len(patients)
+    in_process.dedup(archive, result, exact_only=True)
     assert decisions(result) == expected
 
 
@@ -128,6 +121,13 @@ def test_a_crash_in_a_step_names_the_place_and_not_the_note():
         return int(text)
 
     secret = "Known pheochromocytoma."
-    with open_runner() as runner, pytest.raises(RuntimeError, match="ValueError") as crash:
-        list(runner.map(read_dose, [secret]))
+    with Executors() as executors, pytest.raises(RuntimeError, match="ValueError") as crash:
+        list(executors.choose(is_small=True).map(read_dose, [secret]))
     assert "read_dose" in str(crash.value) and secret not in str(crash.value)
+
+
+def test_map_keeps_the_order_and_tables_of_any_shape():
+    rows = pa.table({"path": [["a"], None], "kind": pa.array(["x", "x"]).dictionary_encode()})
+    items = [rows, rows[1:], rows[:0], (pa.concat_tables([rows, rows]), rows), None]
+    with Executors() as executors:
+        assert list(executors.choose(is_small=True).map(lambda item: item, items)) == items

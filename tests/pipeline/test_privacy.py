@@ -11,6 +11,8 @@ import pytest
 from clinsts.scoring.load import prepare_models
 from tests.pipeline.archives import note, save
 
+pytestmark = pytest.mark.slow
+
 WORD = "pheochromocytoma"
 
 
@@ -25,7 +27,7 @@ def watched_run(tmp_path_factory):
         note("c", timestamp="soon", text=WORD),
     ]
     command = [sys.executable, "-m", "clinsts", "dedup", save(folder / "notes.jsonl", notes)]
-    command += ["--out", folder / "result"]
+    command += ["--out", folder / "result", "--workers", "2"]
     if shutil.which("strace"):
         calls = "trace=connect,sendto,sendmsg,sendmmsg"
         command = ["strace", "-f", "--seccomp-bpf", "-e", calls, "-o", folder / "trace", *command]

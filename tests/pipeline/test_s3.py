@@ -4,8 +4,10 @@ from moto.server import ThreadedMotoServer
 
 import clinsts
 from clinsts import ClinstsError
+from clinsts.pipeline.store.delta import _storage_options
+from clinsts.pipeline.store.folder import Folder
 from tests.pipeline.archives import FIRST, SECOND, note, save, stored, verdicts, ward
-from tests.pipeline.in_process import InProcessRunner, command, dedup, without_ray
+from tests.pipeline.in_process import TwoWorkers, command, dedup, without_ray
 
 RESULT = "s3://archive/result"
 
@@ -37,13 +39,18 @@ def test_nightly_and_erase_with_everything_on_s3(s3, tmp_path):
     assert len(files) == 1
 
 
+def test_delta_is_told_the_region_of_the_bucket(s3, monkeypatch):
+    monkeypatch.setenv("AWS_REGION", "eu-west-2")
+    assert _storage_options(Folder.at(RESULT))["aws_region"] == "eu-west-2"
+
+
 def test_without_locks_the_later_of_two_runs_wins(s3, tmp_path):
     result = "s3://archive/contested"
 
-    class Overtaken(InProcessRunner):
-        def stream(self, steps, items, threads=1):
-            yield from super().stream(steps, items)
-            if steps[0].name == "find_copies":
+    class Overtaken(TwoWorkers):
+        def outcomes(self, steps, items, threads=1, ordered=False):
+            yield from super().outcomes(steps, items)
+            if steps[0].name == "merge":
                 dedup(save(tmp_path / "b.jsonl", [note("b")]), result, exact_only=True)
 
     earlier = save(tmp_path / "a.jsonl", [note("a")])

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import duckdb
 import polars
+import pyarrow as pa
 import pytest
 from deltalake import DeltaTable
 
@@ -30,6 +31,13 @@ def test_other_tools_read_the_tables_as_we_do(deliver, result):
     files = DeltaTable(result / "notes").file_uris()
     counted = duckdb.read_parquet(files).aggregate("count(*), count(distinct note_id)")
     assert counted.fetchall() == [(60, 60)]
+
+
+def test_a_column_that_a_release_adds_reaches_other_tools(deliver, result, monkeypatch):
+    deliver([note("a")])
+    monkeypatch.setitem(schemas.TABLES, "notes", schemas.NOTES.append(pa.field("ward", "string")))
+    deliver([note("b")])
+    assert polars.read_delta(result / "notes")["ward"].to_list() == [None, None]
 
 
 def test_the_delta_logs_hold_neither_text_nor_ids(deliver, result):

@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import polars
 import pytest
 
 from clinsts import read_snippets
+from clinsts.pipeline.store.schemas import SNIPPETS
 from tests.pipeline.archives import FIRST, note, save, stored, verdicts
 from tests.pipeline.in_process import command
 
@@ -49,3 +51,17 @@ def test_it_can_be_exported_and_reported(old, tmp_path):
     assert "[repeats note a1]" in (tmp_path / "trimmed.jsonl").read_text()
     assert command("report", old, "--to", tmp_path / "report.html") == 0
     assert "Furosemide" in (tmp_path / "report.html").read_text()
+
+
+def test_an_update_finds_a_note_that_moves_and_publishes_every_column(old, tmp_path):
+    save(tmp_path / "inbox" / "night.jsonl", [note("b1", "bob")])
+    assert command("rescore", old, "--exact-only") == 0
+    assert command("nightly", tmp_path / "inbox", "--out", old, "--exact-only") == 0
+    save(tmp_path / "inbox" / "next.jsonl", [note("a1", "bob")])
+    assert command("nightly", tmp_path / "inbox", "--out", old, "--exact-only") == 0
+    assert stored(old, "notes", "note_id", "patient_id") == [
+        ("a1", "bob"),
+        ("a2", "ann"),
+        ("b1", "bob"),
+    ]
+    assert set(polars.read_delta(old / "snippets").columns) == set(SNIPPETS.names)

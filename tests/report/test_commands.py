@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from clinsts.pipeline import scan
+from clinsts.pipeline.executor.on_ray import OnRay
 from clinsts.pipeline.store import open_result
 from tests.pipeline.in_process import command
 
@@ -99,6 +100,7 @@ def test_a_mistake_gets_one_line(folder, capsys, arguments, message):
     assert message in line
 
 
+@pytest.mark.slow
 def test_ray_writes_the_same_files(folder, ray_cluster, monkeypatch):
     def outputs():
         for what in ("notes", "changes", "omop", "review"):
@@ -110,7 +112,7 @@ def test_ray_writes_the_same_files(folder, ray_cluster, monkeypatch):
     alone = list(outputs())
     monkeypatch.setattr(scan, "MOST_SNIPPETS_WITHOUT_RAY", 0)
     with scan.open_scan(open_result(folder / "result")) as opened:
-        assert opened.on_ray
+        assert isinstance(opened.executor, OnRay)
     assert list(outputs()) == alone
 
 

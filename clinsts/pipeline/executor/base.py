@@ -1,14 +1,23 @@
 """What the pipeline asks of whatever runs its steps."""
 
 import traceback
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 from clinsts.errors import ClinstsError
 
 if TYPE_CHECKING:
     from clinsts.pipeline.executor.eutils_access import Limiter
+
+MOST_THREADS = 8
+
+Needs = Literal["cpu", "gpu", "network"]
+
+
+class Crash(RuntimeError):
+    """A step failed in a way that no message foresaw. It never quotes what the step was given."""
 
 
 @dataclass(frozen=True)
@@ -17,40 +26,49 @@ class Step:
 
     name: str
     apply: Callable[[Any], Any]
-    needs: Literal["cpu", "gpu", "network"] = "cpu"
+    needs: Needs = "cpu"
+
+    def attempt(self, item: Any) -> Any:
+        """An error goes on as a value: raised, Ray would log it, and it may quote a note."""
+        if isinstance(item, Exception):
+            return item
+        try:
+            return self.apply(item)
+        except ClinstsError as error:
+            return ClinstsError(str(error))
+        except OSError as error:
+            return OSError(str(error))
+        except Exception as error:
+            place = "".join(traceback.format_tb(error.__traceback__))
+            return Crash(f"{type(error).__name__} in the step {self.name!r}, at\n{place}")
 
 
-class Runner(Protocol):
+class Executor(ABC):
+    @abstractmethod
     def worker_count(self) -> int: ...
 
+    @abstractmethod
     def threads_for(self, tasks: int) -> int:
         """How many CPUs each task can have."""
 
-    def has_gpu(self) -> bool: ...
+    @abstractmethod
+    def has_gpu(self) -> bool:
+        """Whether one is free now, and PyTorch can use it."""
 
+    @abstractmethod
     def eutils_limiter(self) -> "Limiter":
         """One that all workers share."""
 
-    def stream(
-        self, steps: Sequence[Step], items: Sequence[Any], threads: int = 1
-    ) -> Iterator[Any]:
-        """Pass each item through the steps, and yield what comes out, in any order."""
+    @abstractmethod
+    def outcomes(
+        self, steps: Sequence[Step], items: Sequence[Any], threads: int = 1, ordered: bool = False
+    ) -> Iterator[tuple[int, Any]]:
+        """Each item's index, and what came out of the last step, or the error that stopped it."""
 
-    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]: ...
-
-
-@dataclass(frozen=True)
-class Failure:
-    """An error that travels as a value, so that Ray neither logs nor wraps it."""
-
-    error: Exception
-
-    @classmethod
-    def of(cls, error: Exception, step: str) -> "Failure":
-        if isinstance(error, ClinstsError):
-            return cls(ClinstsError(str(error)))
-        if isinstance(error, OSError):
-            return cls(OSError(str(error)))
-        # Any other message may quote a note, so only the type and the place are passed on.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        return cls(RuntimeError(f"{type(error).__name__} in the step {step!r}, at\n{place}"))
+    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        """In order. The first error is raised."""
+        name = getattr(getattr(function, "func", function), "__name__", "map").strip("_")
+        for _, outcome in self.outcomes([Step(name, function)], items, ordered=True):
+            if isinstance(outcome, Exception):
+                raise outcome
+            yield outcome

@@ -14,10 +14,11 @@ class Pace:
         self._shortest, self._longest = shortest, longest
         self.started = self._last = time.monotonic()
 
-    def is_due(self) -> bool:
+    def is_due(self, soonest: bool = False) -> bool:
+        """With `soonest`, whenever the run is older than the shortest wait."""
         now = time.monotonic()
         wait = min(self._longest, max(self._shortest, (now - self.started) / 10))
-        due = now - self._last >= wait
+        due = now - self._last >= wait or (soonest and now - self.started >= self._shortest)
         if due:
             self._last = now
         return due
@@ -27,6 +28,10 @@ class Progress:
     def __init__(self, verb: str, total: int, things: str) -> None:
         self._verb, self._total, self._things = verb, total, things
         self._done, self._pace = 0, Pace(10, 60)
+
+    @property
+    def is_done(self) -> bool:
+        return self._done >= self._total
 
     def advance(self, count: int) -> None:
         self._done += count

@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import time
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,28 +20,36 @@ from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.request import Job
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.buckets import buckets_of
-from clinsts.pipeline.store.folder import is_any, with_constant
+from clinsts.pipeline.store.folder import Folder, is_any, with_constant
+from clinsts.pipeline.store.retry import retried
 from clinsts.pipeline.store.tombstones import Tombstones, mentions, without_mentions
 
-_CHUNK_BYTES = 16 << 20
+_CHUNK_BYTES = 32 << 20
 
 
 @dataclass
 class Delivery:
-    """What became of one file."""
+    """What became of one file. A checkpoint keeps it as JSON."""
 
-    source: Source
     staging: Staging
     rejects: Rejects
     file_hash: str = ""
     known: bool = False
-    problem: ClinstsError | None = None
+    problem: str | None = None
+    is_incomplete: bool = False
     notes: int = 0
     erased_notes: int = 0
     names_erased_patient: bool = False
     sample: list[str] = field(default_factory=list)
     seconds: float = 0
     findings: Findings = field(default_factory=Findings)
+
+    @classmethod
+    def empty(cls, folder: Folder, run_id: str) -> "Delivery":
+        return cls(Staging(folder, run_id), Rejects.none(folder, run_id))
+
+    def failed(self, error: ClinstsError) -> "Delivery":
+        return replace(self, problem=str(error), is_incomplete=isinstance(error, IncompleteFile))
 
 
 @dataclass(frozen=True)
@@ -54,17 +62,21 @@ class Reader:
     stored: Snapshot
 
     def read(self, numbered: tuple[int, Source]) -> Delivery:
-        started, (arrival, source), result = time.perf_counter(), numbered, self.job.result
-        delivery = Delivery(source, Staging(result, self.run_id), Rejects(result, self.run_id))
+        started = time.perf_counter()
         try:
-            delivery.file_hash = fingerprint(source)
-            delivery.known = self._is_known(delivery.file_hash)
-            if not delivery.known:
-                self._stage(delivery, arrival)
-                _check_at_rest(source)
+            delivery = self._read(*numbered)
         except ClinstsError as error:
-            delivery.problem = error
-        delivery.seconds = time.perf_counter() - started
+            delivery = Delivery.empty(self.job.result, self.run_id).failed(error)
+        return replace(delivery, seconds=time.perf_counter() - started)
+
+    @retried
+    def _read(self, arrival: int, source: Source) -> Delivery:
+        delivery = Delivery.empty(self.job.result, self.run_id)
+        delivery.file_hash = fingerprint(source)
+        delivery.known = self._is_known(delivery.file_hash)
+        if not delivery.known:
+            self._stage(delivery, source, arrival)
+            _check_at_rest(source)
         return delivery
 
     def _is_known(self, file_hash: str) -> bool:
@@ -74,7 +86,7 @@ class Reader:
             return bool(read_with)
         return options_hash(self.job.read_options) in read_with
 
-    def _stage(self, delivery: Delivery, arrival: int) -> None:
+    def _stage(self, delivery: Delivery, source: Source, arrival: int) -> None:
         constants: dict[str, str | int | bool] = {
             "file_hash": delivery.file_hash,
             "run_id": self.run_id,
@@ -83,9 +95,9 @@ class Reader:
         }
         chunk: list[pa.Table] = []
         options, findings = self.job.read_options, delivery.findings
-        for notes, rejects in read_source(delivery.source, options, findings, self._stored_ids):
+        for notes, rejects in read_source(source, options, findings, self._stored_ids):
             delivery.notes += notes.num_rows
-            notes, rejects = self._without_erased(delivery, notes, rejects)
+            notes, rejects = self._without_erased(delivery, source, notes, rejects)
             delivery.rejects.add(rejects)
             notes = self._sampled(delivery, notes)
             for name, value in constants.items():
@@ -104,17 +116,20 @@ class Reader:
         return [(row["patient_id"], row["note_id"]) for row in rows.to_pylist()]
 
     def _without_erased(
-        self, delivery: Delivery, notes: pa.Table, rejects: pa.Table
+        self, delivery: Delivery, source: Source, notes: pa.Table, rejects: pa.Table
     ) -> tuple[pa.Table, pa.Table]:
-        """An erased patient's notes are only marked, as they may be moving from someone else."""
+        """An erased patient's notes stay without their text: they may be leaving someone else."""
         erased = {p for rows in (notes, rejects) for p in self.tombstones.among(rows["patient_id"])}
         marks = pc.is_in(notes["patient_id"], pa.array(list(erased), pa.string()))
         delivery.erased_notes += pc.sum(marks).as_py() or 0
         rejects = rejects.filter(~is_any("patient_id", erased))
         for patient in erased:
-            delivery.names_erased_patient |= mentions(delivery.source.uri, patient)
+            delivery.names_erased_patient |= mentions(source.uri, patient)
             notes = without_mentions(notes, "source_file", patient)
             rejects = without_mentions(rejects, "source_file", patient)
+        if erased:
+            texts = pc.if_else(marks, "", notes["text"])
+            notes = notes.set_column(notes.schema.get_field_index("text"), "text", texts)
         return notes.append_column("erased", marks), rejects
 
     def _sampled(self, delivery: Delivery, notes: pa.Table) -> pa.Table:

@@ -1,6 +1,7 @@
 """Rows that were set aside, and the limit on how many may be."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -14,13 +15,17 @@ _ALWAYS_TOLERATED = 20
 _COLUMNS = ["source_file", "source_row", "note_id", "patient_id"]
 
 
+@dataclass
 class Rejects:
     """Kept apart from other edits until the last commit, so that a resumed run has each once."""
 
-    def __init__(self, folder: Folder, run_id: str) -> None:
-        self.edit = Edit(folder, run_id)
-        self.reasons: Counter[str] = Counter()
-        self.example = ""
+    edit: Edit
+    reasons: Counter[str] = field(default_factory=Counter)
+    example: str = ""
+
+    @classmethod
+    def none(cls, folder: Folder, run_id: str) -> "Rejects":
+        return cls(Edit(folder, run_id))
 
     @property
     def count(self) -> int:

@@ -1,20 +1,26 @@
-"""A patient keeps one bucket for ever. A shard is the range of buckets that a file holds."""
+"""A patient keeps one bucket for ever. A shard is the range of buckets that a file or task holds.
+
+Every shard is a half, a quarter and so on of the whole, so two are apart or one holds the other.
+"""
 
 import hashlib
 import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 BUCKETS = 1 << 16
-_MOST_NOTES_IN_SHARD = 2048
-_FEWEST_NOTES_IN_SHARD = 16
 
 
 class Shard(NamedTuple):
     first: int
     last: int
+
+    @property
+    def width(self) -> int:
+        return self.last - self.first + 1
 
     def rows(self) -> pc.Expression:
         return (pc.field("bucket") >= self.first) & (pc.field("bucket") <= self.last)
@@ -22,8 +28,17 @@ class Shard(NamedTuple):
     def holds(self, bucket: int) -> bool:
         return self.first <= bucket <= self.last
 
-    def overlaps(self, other: "Shard") -> bool:
-        return self.first <= other.last and other.first <= self.last
+    def contains(self, other: "Shard") -> bool:
+        return self.first <= other.first and other.last <= self.last
+
+    def split(self, count: float) -> list["Shard"]:
+        """Where `count` is no power of two, the first shards are half as wide as the others."""
+        count = min(max(1, math.ceil(count)), self.width)
+        equal = 1 << (count.bit_length() - 1)
+        width = self.width // equal
+        edge = self.first + (count - equal) * width
+        firsts = [*range(self.first, edge, width // 2 or 1), *range(edge, self.last + 1, width)]
+        return [Shard(a, b - 1) for a, b in zip(firsts, [*firsts[1:], self.last + 1], strict=True)]
 
 
 EVERY_BUCKET = Shard(0, BUCKETS - 1)
@@ -39,16 +54,11 @@ def buckets_of(identifiers: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.take(buckets, pc.index_in(identifiers, distinct))
 
 
-def all_shards(count: int) -> list[Shard]:
-    width = BUCKETS // count
-    return [Shard(first, first + width - 1) for first in range(0, BUCKETS, width)]
-
-
-def shard_count(notes: int, workers: int = 1) -> int:
-    """A power of two: enough to bound a task's memory and busy every worker, and no more."""
-    for_workers = min(4 * workers, notes / _FEWEST_NOTES_IN_SHARD)
-    return power_of_two(max(math.sqrt(notes) / 4, notes / _MOST_NOTES_IN_SHARD, for_workers))
-
-
-def power_of_two(at_least: float) -> int:
-    return min(BUCKETS, 1 << math.ceil(math.log2(max(1, at_least))))
+def partition(rows: pa.Table, shards: Sequence[Shard]) -> Iterator[tuple[Shard, pa.Table]]:
+    """The rows of each shard that has any, one shard in memory at a time."""
+    order = pc.sort_indices(rows["bucket"])
+    buckets = rows["bucket"].take(order).to_numpy()
+    for shard in shards:
+        start, end = buckets.searchsorted([shard.first, shard.last + 1])
+        if end > start:
+            yield shard, rows.take(order[start:end])

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
-from deltalake import CommitProperties, DeltaTable
-from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
+from deltalake import CommitProperties, DeltaTable, Schema
+from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction, RemoveAction
 
 from clinsts.pipeline.store.folder import DataFile, Folder
@@ -38,6 +38,7 @@ class DeltaLog:
     @classmethod
     def load_or_create(cls, folder: Folder, name: str, schema: pa.Schema) -> "DeltaLog":
         if log := cls.load(folder, name):
+            log._add_columns(schema)
             return log
         statistics = (
             {"delta.dataSkippingStatsColumns": "bucket"}
@@ -53,8 +54,18 @@ class DeltaLog:
         )
         return cls(folder, name, table)
 
+    def _add_columns(self, schema: pa.Schema) -> None:
+        """Those that the table was created without, by an earlier release."""
+        present = {field.name for field in self._table.schema().fields}
+        if new := [field for field in schema if field.name not in present]:
+            self._table.alter.add_columns(Schema.from_arrow(pa.schema(new)).fields)
+            self.version = self._table.version()
+
     def paths(self) -> set[str]:
         return {f"{self.name}/{uri.rpartition('/')[2]}" for uri in self._table.file_uris()}
+
+    def is_stale(self) -> bool:
+        return self.folder.exists(f"{self.name}/_delta_log/{self.version + 1:020}.json")
 
     def replace_files(self, files: Collection[DataFile]) -> None:
         """Make `files` the table's content, in one commit."""
@@ -73,9 +84,9 @@ class DeltaLog:
                 self._table.schema(),
                 commit_properties=CommitProperties(max_commit_retries=0),
             )
-        except CommitFailedError as error:
-            raise Conflict from error
         except DeltaError as error:
+            if self.is_stale():
+                raise Conflict from error
             raise OSError(str(error)) from error
         self.version += 1
         self._table.load_as_version(self.version)
@@ -95,7 +106,11 @@ def _uri(folder: Folder, name: str) -> str:
 
 
 def _storage_options(folder: Folder) -> dict[str, str] | None:
-    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
-    if not folder.uri.startswith("s3://") or not endpoint:
+    """Delta does not ask for a bucket's region, so it is told the one that Arrow has."""
+    if not folder.uri.startswith("s3://"):
         return None
-    return {"aws_endpoint_url": endpoint, "allow_http": str(endpoint.startswith("http:")).lower()}
+    options = {"aws_region": folder.filesystem.region}
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
+        allow_http = str(endpoint.startswith("http:")).lower()
+        options |= {"aws_endpoint_url": endpoint, "allow_http": allow_http}
+    return options

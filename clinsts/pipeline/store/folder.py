@@ -2,10 +2,10 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,13 +15,16 @@ from pyarrow import fs
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.files import locate
-from clinsts.pipeline.store.buckets import EVERY_BUCKET, Shard
-from clinsts.pipeline.store.schemas import TABLES
+from clinsts.pipeline.store.buckets import EVERY_BUCKET, Shard, bucket_of
+from clinsts.pipeline.store.retry import retried
+from clinsts.pipeline.store.schemas import OWNERS, SCHEMAS
 
 MARKER = "clinsts.json"
-STAGING = "_staging"
-# Small enough that reading a few patients skips most of a file.
-_GROUP_ROWS = {"notes": 256, "snippets": 8192}
+# What a file aims to hold, and so what bounds a task's memory.
+FILE_ROWS = {"notes": 1024, "snippets": 65_536, OWNERS: 65_536}
+# Small enough that reading a few buckets skips most of a file.
+_GROUP_ROWS = {"notes": 128, "snippets": 8192, OWNERS: 512}
+_DELETES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,11 @@ class Folder:
     def full(self, path: str) -> str:
         return f"{locate(self.uri)[1]}/{path}"
 
+    @retried
     def exists(self, path: str) -> bool:
         return self.filesystem.get_file_info(self.full(path)).type != fs.FileType.NotFound
 
+    @retried
     def entries(self, directory: str = "") -> list[str]:
         selector = fs.FileSelector(self.full(directory).rstrip("/"), allow_not_found=True)
         prefix = self.full("")
@@ -72,10 +77,15 @@ class Folder:
         )
 
     def delete(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            with suppress(FileNotFoundError):
-                self.filesystem.delete_file(self.full(path))
+        with ThreadPoolExecutor(1 if self.is_local else _DELETES_AT_ONCE) as pool:
+            list(pool.map(self._delete, paths))
 
+    @retried
+    def _delete(self, path: str) -> None:
+        with suppress(FileNotFoundError):
+            self.filesystem.delete_file(self.full(path))
+
+    @retried
     def read_text(self, path: str) -> str:
         with self.filesystem.open_input_stream(self.full(path)) as stream:
             return stream.read().decode()
@@ -83,16 +93,28 @@ class Folder:
     def write_text(self, path: str, text: str) -> None:
         """Readers see the old text or the new, never a part."""
         target = f"{path}.new" if self.is_local else path
-        with self.filesystem.open_output_stream(self.full(target)) as stream:
-            stream.write(text.encode())
+        self.write_bytes(target, text.encode())
         if target != path:
             self.filesystem.move(self.full(target), self.full(path))
 
-    def dataset(self, paths: Iterable[str], schema: pa.Schema) -> ds.Dataset:
-        prefix = self.full("")
-        return ds.FileSystemDataset.from_paths(
-            [prefix + path for path in paths], schema, ds.ParquetFileFormat(), self.filesystem
-        )
+    @retried
+    def write_bytes(self, path: str, content: bytes | pa.Buffer) -> None:
+        with self.filesystem.open_output_stream(self.full(path)) as stream:
+            stream.write(content)
+
+    @retried
+    def read_parquet(
+        self,
+        sizes: Mapping[str, int | None],
+        schema: pa.Schema,
+        columns: Sequence[str] | None = None,
+        where: pc.Expression | None = None,
+    ) -> pa.Table:
+        """Knowing each path's size saves a request for it."""
+        form, filesystem, prefix = ds.ParquetFileFormat(), self.filesystem, self.full("")
+        files = [form.make_fragment(prefix + p, filesystem, file_size=n) for p, n in sizes.items()]
+        dataset = ds.FileSystemDataset(files, schema, form, filesystem)
+        return dataset.to_table(columns and list(columns), where)
 
     def read(
         self,
@@ -101,12 +123,14 @@ class Folder:
         columns: Sequence[str] | None = None,
         where: pc.Expression | None = None,
     ) -> pa.Table:
-        paths = [file.path for file in files if file.table == table]
-        return self.dataset(paths, TABLES[table]).to_table(columns and list(columns), where)
+        sizes = {file.path: file.size for file in files if file.table == table}
+        return self.read_parquet(sizes, SCHEMAS[table], columns, where)
 
-    def write_parquet(self, stem: str, rows: pa.Table, **options: Any) -> tuple[str, int]:
+    def write_parquet(
+        self, stem: str, rows: pa.Table, group_rows: int | None = None
+    ) -> tuple[str, int]:
         """The path and size of a new file. Its name is unique, so a retried task harms nothing."""
-        path = f"{stem}-{uuid.uuid4().hex[:16]}.parquet"
+        path, sink = f"{stem}-{uuid.uuid4().hex[:16]}.parquet", pa.BufferOutputStream()
         if self.is_local:
             if not self.exists(MARKER):
                 raise ClinstsError(
@@ -114,9 +138,10 @@ class Folder:
                     "that every node mounts, or on S3"
                 )
             self.filesystem.create_dir(self.full(path).rpartition("/")[0])
-        with self.filesystem.open_output_stream(self.full(path)) as stream:
-            pq.write_table(rows, stream, compression="zstd", write_statistics=["bucket"], **options)
-            return path, stream.tell()
+        pq.write_table(rows, sink, group_rows, compression="zstd", write_statistics=["bucket"])
+        content = sink.getvalue()
+        self.write_bytes(path, content)
+        return path, content.size
 
     def write(
         self,
@@ -126,12 +151,11 @@ class Folder:
         shard: Shard = EVERY_BUCKET,
         engine_version: int | None = None,
     ) -> DataFile:
-        schema = TABLES[table]
+        schema = SCHEMAS[table]
         rows = rows.select(schema.names).cast(schema)
         if table in _GROUP_ROWS:
             rows = rows.sort_by("bucket")
-        group_rows = _GROUP_ROWS.get(table)
-        path, size = self.write_parquet(f"{table}/{run_id}", rows, row_group_size=group_rows)
+        path, size = self.write_parquet(f"{table}/{run_id}", rows, _GROUP_ROWS.get(table))
         return DataFile(table, path, size, rows.num_rows, shard, engine_version)
 
 
@@ -141,3 +165,9 @@ def with_constant(rows: pa.Table, name: str, value: str | int | bool) -> pa.Tabl
 
 def is_any(column: str, values: Iterable[str]) -> pc.Expression:
     return pc.field(column).isin(pa.array(list(values), pa.string()))
+
+
+def is_any_by_bucket(column: str, values: Collection[str]) -> pc.Expression:
+    """For the column that a table's buckets are made from. Parquet then skips other row groups."""
+    buckets = pa.array(sorted({bucket_of(value) for value in values}), pa.int32())
+    return pc.field("bucket").isin(buckets) & is_any(column, values)

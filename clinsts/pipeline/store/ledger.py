@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pyarrow as pa
+from deltalake.exceptions import DeltaError
 
 from clinsts.errors import ClinstsError
 from clinsts.pipeline.store.edit import Edit
@@ -19,6 +21,7 @@ from clinsts.redundancy.stages import ENGINE_VERSION
 from clinsts.version import __version__
 
 SUMMARY_FILE = "summary.json"
+_SPARE, _SPARE_BYTES = "_summary.spare", 64 << 10
 
 
 class RunRecord:
@@ -51,10 +54,22 @@ class RunRecord:
         self.write_row(writer)
 
     def publish(self, folder: Folder) -> None:
-        folder.write_text(SUMMARY_FILE, self.summary.to_json())
+        """On a full disk, the run's last word is written over room that was kept for it."""
+        text, is_running = self.summary.to_json(), self.finished is None
+        if is_running and folder.is_local and not folder.exists(_SPARE):
+            folder.write_text(_SPARE, " " * _SPARE_BYTES)
+        try:
+            folder.write_text(SUMMARY_FILE, text)
+        except OSError:
+            if is_running or not folder.is_local or not folder.exists(_SPARE):
+                raise
+            spare = Path(folder.full(_SPARE))
+            with spare.open("r+b") as file:
+                file.truncate(file.write(text.encode()))
+            spare.replace(folder.full(SUMMARY_FILE))
 
     def publish_failure(self, folder: Folder, error: BaseException) -> None:
-        if isinstance(error, OSError):
+        if isinstance(error, OSError | DeltaError):
             error = folder.failure(error)
         self.summary.error = str(error) if isinstance(error, ClinstsError) else type(error).__name__
         self._stop("failed")

@@ -23,16 +23,19 @@ class Manifest:
     # What the result will be when the job named by `draft_key` ends: its progress so far.
     draft: frozenset[DataFile] = frozenset()
     draft_key: str | None = None
+    # What else that job needs to go on, such as its staged notes.
+    scratch: frozenset[DataFile] = frozenset()
     # Replaced files, kept a while for whoever is still reading them.
     retired: dict[DataFile, datetime] = field(default_factory=dict)
 
     @classmethod
     def read(cls, log: "DeltaLog") -> "Manifest":
-        rows = log.folder.dataset(log.paths(), MANIFEST).to_table().to_pylist()
+        rows = log.folder.read_parquet(dict.fromkeys(log.paths()), MANIFEST).to_pylist()
         return cls(
             frozenset(_file(row) for row in rows if row["state"] == "live"),
             frozenset(_file(row) for row in rows if row["state"] == "draft"),
             next((row["draft_key"] for row in rows if row["draft_key"]), None),
+            frozenset(_file(row) for row in rows if row["state"] == "scratch"),
             {_file(row): row["retired"] for row in rows if row["state"] == "retired"},
         )
 
@@ -42,7 +45,7 @@ class Manifest:
         log.replace_files([DataFile("manifest", path, size, rows.num_rows)])
 
     def files(self) -> set[DataFile]:
-        return {*self.live, *self.draft, *self.retired}
+        return {*self.live, *self.draft, *self.scratch, *self.retired}
 
     def paths(self) -> set[str]:
         return {file.path for file in self.files()}
@@ -50,6 +53,7 @@ class Manifest:
     def _rows(self) -> Iterator[dict[str, Any]]:
         yield from (_row(file, state="live") for file in self.live)
         yield from (_row(file, state="draft", draft_key=self.draft_key) for file in self.draft)
+        yield from (_row(file, state="scratch") for file in self.scratch)
         yield from (_row(file, state="retired", retired=at) for file, at in self.retired.items())
 
 
@@ -65,10 +69,14 @@ def _file(row: dict[str, Any]) -> DataFile:
 
 
 def is_result(folder: Folder) -> bool:
-    """Whether the folder holds a result. One in a newer format is refused."""
+    return stored_format(folder) is not None
+
+
+def stored_format(folder: Folder) -> int | None:
+    """None if the folder holds no result. One in a newer format is refused."""
     try:
         if not folder.exists(MARKER):
-            return False
+            return None
         version = int(json.loads(folder.read_text(MARKER))["format_version"])
     except OSError as error:
         raise ClinstsError(f"cannot open {folder.uri}: {error}") from None
@@ -79,7 +87,7 @@ def is_result(folder: Folder) -> bool:
             f"{folder.uri} is stored in format {version}, and this release reads up to format "
             f"{FORMAT_VERSION}: upgrade clinsts"
         )
-    return True
+    return version
 
 
 def mark_as_result(folder: Folder) -> None:

@@ -5,7 +5,7 @@ A release may add a nullable column. Anything else needs a new FORMAT_VERSION.
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _TIME = pa.timestamp("us", "UTC")
 _CHANGE = pa.struct([("kind", pa.string()), ("before", pa.string()), ("after", pa.string())])
@@ -110,6 +110,32 @@ TABLES = {
     "runs": RUNS,
     "files": FILES,
     "erased": ERASED,
+}
+
+# Every patient that each note id has been stored under. Here `bucket` is of the note id.
+OWNERS = "_owners"
+_OWNERS = pa.schema([("note_id", pa.string()), ("patient_id", pa.string()), ("bucket", pa.int32())])
+
+# These three last only until their job ends.
+STAGED, STAGED_IDS, CHECKPOINT = SCRATCH = "_staging", "_staging_ids", "_checkpoint"
+_ERASED = ("erased", pa.bool_())
+_STAGED = pa.schema(
+    [
+        *NOTES,
+        # Higher for a file that came later to the inbox.
+        ("arrival", pa.int64()),
+        # From a file that the result knows, read again with other flags.
+        ("replay", pa.bool_()),
+        _ERASED,
+    ]
+)
+
+# TABLES are published with a Delta log each. The others are known only to the manifest.
+SCHEMAS = TABLES | {
+    OWNERS: _OWNERS,
+    STAGED: _STAGED,
+    STAGED_IDS: pa.schema([*_OWNERS, _ERASED]),
+    CHECKPOINT: pa.schema([("json", pa.large_binary())]),
 }
 
 MANIFEST = pa.schema(

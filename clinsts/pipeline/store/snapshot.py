@@ -2,6 +2,7 @@
 
 import json
 import os
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
-from clinsts.pipeline.store.buckets import BUCKETS, Shard, bucket_of
-from clinsts.pipeline.store.folder import DataFile, Folder, is_any
+from clinsts.pipeline.store.buckets import BUCKETS, EVERY_BUCKET, Shard, bucket_of
+from clinsts.pipeline.store.folder import FILE_ROWS, DataFile, Folder, is_any_by_bucket
 from clinsts.pipeline.store.manifest import Manifest, is_result
 
 _JSON_COLUMNS = ("settings", "versions", "summary")
+_WIDTHS = [BUCKETS >> halvings for halvings in range(BUCKETS.bit_length())]
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,36 @@ class Snapshot:
     folder: Folder
     files: frozenset[DataFile]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Snapshot, (self.folder, self.files)
+
     def buckets(self) -> list[Shard]:
         """Ranges of buckets that together hold every note, each of whole patients."""
-        return sorted(self._by_shard)
+        shards = EVERY_BUCKET.split(self.rows("notes") / FILE_ROWS["notes"])
+        return [shard for shard in shards if self.files_of("notes", shard)]
+
+    def part(self, shard: Shard, tables: Sequence[str] = ("notes", "snippets")) -> "Snapshot":
+        """What a task needs to read this shard."""
+        return Snapshot(self.folder, frozenset(f for t in tables for f in self.files_of(t, shard)))
 
     def files_of(self, table: str, bucket: Shard | None = None) -> list[DataFile]:
-        files = self.files if bucket is None else self._by_shard.get(bucket, [])
-        return _in_order(file for file in files if file.table == table)
+        """Those that may hold a row of `bucket`: the wider ones around it, and those within it."""
+        files = self._by_table.get(table, [])
+        if bucket is None:
+            return list(files)
+        outer = {bucket.first // width * width for width in _WIDTHS} - {bucket.first}
+        spans = [*((first, first) for first in sorted(outer)), bucket]
+        near = (
+            files[bisect_left(files, first, key=_first) : bisect_right(files, last, key=_first)]
+            for first, last in spans
+        )
+        return [file for run in near for file in run if file.shard.last >= bucket.first]
 
-    def files_holding(self, table: str, patient_ids: Iterable[str]) -> list[DataFile]:
-        width = BUCKETS // self.shard_count
-        firsts = {bucket_of(patient) // width * width for patient in patient_ids}
-        return [file for file in self.files_of(table) if file.shard.first in firsts]
+    def files_holding(self, table: str, keys: Iterable[str]) -> list[DataFile]:
+        """`keys` are what the table's buckets are made from: nearly always patient ids."""
+        buckets = [*sorted({bucket_of(key) for key in keys}), BUCKETS]
+        files = self.files_of(table)
+        return [f for f in files if buckets[bisect_left(buckets, f.shard.first)] <= f.shard.last]
 
     def read(
         self,
@@ -45,7 +65,10 @@ class Snapshot:
         columns: Sequence[str] | None = None,
         filter: pc.Expression | None = None,
     ) -> pa.Table:
-        return self._read(table, self.files_of(table, bucket), columns, filter)
+        files = self.files_of(table, bucket)
+        if bucket is not None and not all(bucket.contains(file.shard) for file in files):
+            filter = bucket.rows() if filter is None else bucket.rows() & filter
+        return self._read(table, files, columns, filter)
 
     def read_patients(
         self,
@@ -54,16 +77,12 @@ class Snapshot:
         columns: Sequence[str] | None = None,
         filter: pc.Expression | None = None,
     ) -> pa.Table:
-        files, theirs = self.files_holding(table, patient_ids), is_any("patient_id", patient_ids)
+        files = self.files_holding(table, patient_ids)
+        theirs = is_any_by_bucket("patient_id", patient_ids)
         return self._read(table, files, columns, theirs if filter is None else theirs & filter)
 
-    def rows(self, table: str, bucket: Shard | None = None) -> int:
-        return sum(file.rows for file in self.files_of(table, bucket))
-
-    @property
-    def shard_count(self) -> int:
-        shard = next(iter(self._by_shard), None)
-        return BUCKETS // (shard.last - shard.first + 1) if shard else 1
+    def rows(self, table: str) -> int:
+        return sum(file.rows for file in self.files_of(table))
 
     @cached_property
     def runs(self) -> list[dict[str, Any]]:
@@ -76,12 +95,11 @@ class Snapshot:
         return self.runs[-1]["settings"] if self.runs else {}
 
     @cached_property
-    def _by_shard(self) -> dict[Shard, list[DataFile]]:
-        shards: dict[Shard, list[DataFile]] = {}
-        for file in self.files:
-            if file.table in ("notes", "snippets"):
-                shards.setdefault(file.shard, []).append(file)
-        return shards
+    def _by_table(self) -> dict[str, list[DataFile]]:
+        tables: dict[str, list[DataFile]] = {}
+        for file in sorted(self.files, key=lambda file: (file.shard, file.path)):
+            tables.setdefault(file.table, []).append(file)
+        return tables
 
     def _read(
         self,
@@ -92,15 +110,17 @@ class Snapshot:
     ) -> pa.Table:
         try:
             return self.folder.read(table, files, columns, where)
-        except FileNotFoundError:
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError) and "NO_SUCH_KEY" not in str(error):
+                raise
             raise ClinstsError(
                 f"a file of {self.folder.uri} is gone: if the result changed while it was being "
                 "read, try again; otherwise restore it from a copy"
             ) from None
 
 
-def _in_order(files: Iterable[DataFile]) -> list[DataFile]:
-    return sorted(files, key=lambda file: (file.shard, file.path))
+def _first(file: DataFile) -> int:
+    return file.shard.first
 
 
 def open_result(path: str | os.PathLike[str]) -> Snapshot:

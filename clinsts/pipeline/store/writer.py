@@ -1,24 +1,16 @@
 """The one writer of a result: it claims the manifest, commits, and clears away what is unused."""
 
-import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
-from deltalake.exceptions import DeltaError
-from filelock import FileLock, Timeout
-
-from clinsts.errors import ClinstsError
 from clinsts.pipeline.store.delta import Conflict, DeltaLog
 from clinsts.pipeline.store.edit import Edit
-from clinsts.pipeline.store.folder import MARKER, STAGING, DataFile, Folder
-from clinsts.pipeline.store.manifest import Manifest, is_result, mark_as_result
-from clinsts.pipeline.store.schemas import MANIFEST, TABLES
+from clinsts.pipeline.store.folder import DataFile, Folder
+from clinsts.pipeline.store.manifest import Manifest, mark_as_result, stored_format
+from clinsts.pipeline.store.schemas import FORMAT_VERSION, MANIFEST, SCHEMAS, TABLES
 from clinsts.pipeline.store.snapshot import Snapshot
 
-_LOCK = "_lock"
 _KEEP_RETIRED = timedelta(hours=12)
 
 
@@ -44,22 +36,31 @@ class Writer:
         """Old versions and drafts too."""
         return self._manifest.files()
 
-    def claim(self, job_key: str) -> bool:
-        """Make every other writer's next commit fail. True if this job's draft was taken up.
+    @property
+    def draft_key(self) -> str | None:
+        """That of a job which stopped before its end."""
+        return self._manifest.draft_key
+
+    @property
+    def scratch(self) -> Snapshot:
+        return Snapshot(self.folder, self._manifest.scratch)
+
+    def claim(self, job_key: str) -> None:
+        """Make every other writer's next commit fail. Only this job's own draft is taken up.
 
         Files are listed first: one that the claim then leaves out can never be committed.
         """
+        if stored_format(self.folder) != FORMAT_VERSION:
+            mark_as_result(self.folder)
         present = self._stored_paths() - self._log.paths()
         manifest, oldest = self._manifest, datetime.now(UTC) - _KEEP_RETIRED
-        resumed = manifest.draft_key == job_key
-        if not resumed:
-            manifest = replace(manifest, draft=frozenset(), draft_key=None)
+        if manifest.draft_key != job_key:
+            manifest = Manifest(manifest.live, retired=manifest.retired)
         retired = {file: at for file, at in manifest.retired.items() if at > oldest}
         self._commit(replace(manifest, retired=retired))
         self._files = set(manifest.draft or manifest.live)
         self._publish()
         self.folder.delete(present - self._manifest.paths())
-        return resumed
 
     def edit(self) -> Edit:
         return Edit(self.folder, self.run_id)
@@ -67,16 +68,24 @@ class Writer:
     def apply(self, edit: Edit) -> None:
         edit.applied_to(self._files)
 
-    def save_draft(self, job_key: str, visible: bool) -> None:
+    def discard(self, files: Iterable[DataFile]) -> None:
+        """Delete scratch files at once, unless the manifest still has a use for them."""
+        self.folder.delete(file.path for file in set(files) - self._manifest.files())
+
+    def save_draft(self, job_key: str, scratch: Iterable[DataFile], visible: bool) -> None:
         """Keep the progress for a rerun of the same job, and perhaps show it to readers."""
         manifest = self._with_live() if visible else self._manifest
-        self._commit(replace(manifest, draft=frozenset(self._files), draft_key=job_key))
+        draft, before = frozenset(self._files), self._manifest.scratch
+        self._commit(replace(manifest, draft=draft, draft_key=job_key, scratch=frozenset(scratch)))
         if visible:
             self._publish()
+        self.discard(before)
 
     def commit(self) -> None:
+        scratch = self._manifest.scratch
         self._commit(self._with_live())
         self._publish()
+        self.discard(scratch)
 
     def commit_and_purge(self) -> None:
         """Commit, and delete every replaced file at once, whoever may be reading it."""
@@ -93,8 +102,7 @@ class Writer:
         self.folder.delete(own)
 
     def was_overtaken(self) -> bool:
-        log = DeltaLog.load(self.folder, "manifest")
-        return log is not None and log.version != self._log.version
+        return self._log.is_stale()
 
     def _with_live(self) -> Manifest:
         gone = dict.fromkeys(self._manifest.live - self._files, datetime.now(UTC))
@@ -123,59 +131,5 @@ class Writer:
         self._tables[name].replace_files(files)
 
     def _stored_paths(self) -> set[str]:
-        listed = (
-            path for name in (*TABLES, "manifest", STAGING) for path in self.folder.entries(name)
-        )
+        listed = (path for name in (*SCHEMAS, "manifest") for path in self.folder.entries(name))
         return {path for path in listed if path.endswith(".parquet")}
-
-
-@contextmanager
-def writing(folder: Folder, run_id: str) -> Iterator[Writer]:
-    """A writer for a new or existing result. However the block ends, the last commit stands."""
-    try:
-        _check_destination(folder)
-        with _lock(folder):
-            if not is_result(folder):
-                mark_as_result(folder)
-            yield from _supervised(Writer(folder, run_id))
-    except (OSError, DeltaError) as error:
-        raise folder.failure(error) from None
-
-
-def _supervised(writer: Writer) -> Iterator[Writer]:
-    try:
-        yield writer
-    except Exception as error:
-        if isinstance(error, Conflict) or (not writer.folder.is_local and writer.was_overtaken()):
-            raise ClinstsError(_BUSY.format(writer.folder.uri)) from None
-        raise
-    finally:
-        with suppress(OSError, DeltaError):
-            writer.clear_own_leftovers()
-
-
-_BUSY = "another run is writing to {}: run this again when it has finished"
-
-
-def _check_destination(folder: Folder) -> None:
-    if is_result(folder):
-        return
-    if re.search("%[0-9a-fA-F]{2}", folder.uri):
-        raise ClinstsError(f"Delta Lake takes the % in {folder.uri} for an escape: leave it out")
-    ours = (_LOCK, MARKER, f"{MARKER}.new", "lost+found")
-    if folder.is_local and Path(folder.uri).is_file():
-        raise ClinstsError(f"{folder.uri} is a file: a result is a folder")
-    others = [name for name in folder.entries() if name not in ours and not name.startswith(".")]
-    if others and not is_result(folder):
-        raise ClinstsError(f"{folder.uri} holds other files: give --out a new or empty folder")
-
-
-def _lock(folder: Folder) -> AbstractContextManager[object]:
-    """An object store has no locks. There the later run's claim stops the earlier run."""
-    if not folder.is_local:
-        return nullcontext()
-    Path(folder.uri).mkdir(parents=True, exist_ok=True)
-    try:
-        return FileLock(folder.full(_LOCK)).acquire(blocking=False)
-    except Timeout:
-        raise ClinstsError(_BUSY.format(folder.uri)) from None

@@ -1,8 +1,7 @@
-"""Merge a shard's new notes with its stored ones, and work out what must be decided again."""
+"""Merge a piece's new notes with its stored ones, and work out what must be decided again."""
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
@@ -11,70 +10,75 @@ import pyarrow.compute as pc
 
 from clinsts.notes.order import Position
 from clinsts.notes.schema import RETRACTED
-from clinsts.pipeline.ingest.staging import STAGED_SCHEMA
-from clinsts.pipeline.store.buckets import bucket_of
-from clinsts.pipeline.store.folder import is_any, with_constant
+from clinsts.pipeline.store import Snapshot
+from clinsts.pipeline.store.folder import is_any, is_any_by_bucket, with_constant
+from clinsts.pipeline.store.schemas import SCHEMAS, STAGED
 from clinsts.pipeline.update.versions import CONFLICT, Claim, as_staged, by_note, choose, claims_of
-from clinsts.pipeline.update.work import ShardWork, Work
+from clinsts.pipeline.update.work import Work
 
 MAX_NOTES_PER_PATIENT = 20_000
 TOO_MANY_NOTES = f"the patient has over {MAX_NOTES_PER_PATIENT:,} notes: check the patient column"
-_ENGINE_COLUMNS = ["note_id", "patient_id", "timestamp", "text", "sequence", "status"]
+NAMING_COLUMNS = ["note_id", "patient_id", "source_file", "source_row"]
+_ENGINE_COLUMNS = [*NAMING_COLUMNS, "timestamp", "text", "sequence", "status"]
 _ORIGIN_COLUMNS = ["note_id", "start", "origin_note_id"]
 
 
-@dataclass(frozen=True)
-class Affected:
-    """Notes for the engine, each marked `settled` or not, and the settled snippets' origins."""
+def merge(work: Work, scope: str) -> Work:
+    """Store the piece's notes, and give the engine those that it needs, each `settled` or not."""
+    with work.tally.timing("merge"):
+        staged = work.piece.staged
+        notes = _reopen(work) if staged is None else _reconcile(work, staged, scope)
+        if work.left_out:
+            notes = notes.filter(~is_any("note_id", work.left_out))
+        if notes.num_rows:
+            work.table = notes
+            work.tally.notes["decided"] += notes.num_rows - pc.sum(notes["settled"]).as_py()
+    return work
 
-    notes: pa.Table
-    origins: pa.Table
 
-
-def reconcile(shard: ShardWork, work: Work, scope: str) -> Affected:
-    rows = _read_rows(shard, work)
+def _reconcile(work: Work, staged: Snapshot, scope: str) -> pa.Table:
+    stored, rows = work.piece.stored, _read_rows(work, staged)
     claims = claims_of(rows)
-    standing = _standing(claims, rows, shard, work)
+    standing = _standing(claims, rows, work)
     kept = {claim.row for claim in standing}
     added = [claim for claim in standing if not claim.is_stored]
     removed = [claim for claim in claims if claim.is_stored and claim.row not in kept]
-    _store_notes(shard, work, _take(rows, added), removed)
+    _store_notes(work, _take(rows, added), removed)
     settled, unsettled = _split_settled(standing, added + removed, scope)
-    outdated = [claim for claim in (*removed, *unsettled) if claim.is_stored]
-    snippets = shard.files_of("snippets")
-    if outdated:
-        work.edit.delete_where(snippets, _notes_filter(outdated))
-    origins = work.edit.folder.read(
-        "snippets", snippets if settled else [], _ORIGIN_COLUMNS, _notes_filter(settled)
-    )
+    _delete(work, "snippets", [claim for claim in (*removed, *unsettled) if claim.is_stored])
+    if settled:
+        patients, theirs = _patients(settled), is_any("note_id", (c.note_id for c in settled))
+        origins = stored.read_patients("snippets", patients, _ORIGIN_COLUMNS, theirs)
+        work.origins = origins if origins.num_rows else None
+        # One with no snippets is no source, and may have been set aside for crashing a step.
+        sources = set(pc.unique(origins["note_id"]).to_pylist())
+        settled = [claim for claim in settled if claim.note_id in sources]
     if unsettled:
-        work.edit.compact(snippets)
+        work.edit.compact(stored.files_holding("snippets", _patients(unsettled)))
     flags = pa.array([True] * len(settled) + [False] * len(unsettled), pa.bool_())
-    notes = _take(rows.select(_ENGINE_COLUMNS), settled + unsettled)
-    return Affected(notes.append_column("settled", flags), origins)
+    return _take(rows.select(_ENGINE_COLUMNS), settled + unsettled).append_column("settled", flags)
 
 
-def reopen(shard: ShardWork, work: Work) -> Affected:
-    """Everything in the shard, for a rescore."""
-    folder = work.edit.folder
-    work.edit.removed.update(shard.files_of("snippets"))
-    notes = folder.read("notes", shard.files, _ENGINE_COLUMNS, pc.field("status") != RETRACTED)
-    origins = folder.read("snippets", [], _ORIGIN_COLUMNS)
-    return Affected(with_constant(notes, "settled", False), origins)
+def _reopen(work: Work) -> pa.Table:
+    """Everything in the piece, for a rescore."""
+    stored = work.piece.stored
+    work.edit.removed.update(stored.files_of("snippets"))
+    notes = stored.read("notes", None, _ENGINE_COLUMNS, pc.field("status") != RETRACTED)
+    return with_constant(notes, "settled", False)
 
 
-def _read_rows(shard: ShardWork, work: Work) -> pa.Table:
+def _read_rows(work: Work, staged: Snapshot) -> pa.Table:
     """The new rows, and every stored note of the patients that they touch."""
-    new = shard.staging.dataset().to_table(filter=shard.shard.rows())
-    patients = {*new["patient_id"].to_pylist(), *(patient for _, patient in shard.evictions)}
-    theirs = _patients_filter(patients)
-    stored = work.edit.folder.read("notes", shard.files, where=theirs)
-    return pa.concat_tables([as_staged(stored).cast(STAGED_SCHEMA), new])
+    new, evicted = staged.read(STAGED), (patient for _, patient in work.piece.evictions)
+    patients = [*pc.unique(new["patient_id"]).to_pylist(), *evicted]
+    stored = work.piece.stored.read_patients("notes", patients)
+    return pa.concat_tables([as_staged(stored).cast(SCHEMAS[STAGED]), new]).combine_chunks()
 
 
-def _standing(claims: list[Claim], rows: pa.Table, shard: ShardWork, work: Work) -> list[Claim]:
+def _standing(claims: list[Claim], rows: pa.Table, work: Work) -> list[Claim]:
+    evictions = work.piece.evictions
     winners, conflicts = [], []
-    for rivals in by_note(c for c in claims if (c.note_id, c.patient_id) not in shard.evictions):
+    for rivals in by_note(c for c in claims if (c.note_id, c.patient_id) not in evictions):
         winner, losers = choose(rivals)
         if not winner.erased:
             winners.append(winner)
@@ -90,13 +94,12 @@ def _standing(claims: list[Claim], rows: pa.Table, shard: ShardWork, work: Work)
     return [claim for claim in winners if fits(claim)]
 
 
-def _store_notes(shard: ShardWork, work: Work, added: pa.Table, removed: list[Claim]) -> None:
-    files = shard.files_of("notes")
-    if removed:
-        work.edit.delete_where(files, _notes_filter(removed))
+def _store_notes(work: Work, added: pa.Table, removed: list[Claim]) -> None:
+    _delete(work, "notes", removed)
     if added.num_rows:
-        work.edit.compact(files)
-        work.edit.append("notes", added, shard.shard)
+        patients = pc.unique(added["patient_id"]).to_pylist()
+        work.edit.compact(work.piece.stored.files_holding("notes", patients))
+        work.edit.append("notes", added, work.piece.shard)
     blank = pc.equal(pc.utf8_trim_whitespace(added["text"]), "")
     work.tally.notes.update(stored=added.num_rows, blank=pc.sum(blank).as_py() or 0)
 
@@ -139,12 +142,11 @@ def _take(rows: pa.Table, claims: Iterable[Claim]) -> pa.Table:
     return rows.take(pa.array([claim.row for claim in claims], pa.int64()))
 
 
-def _patients_filter(patients: set[str]) -> pc.Expression:
-    """Naming the buckets lets Parquet skip the row groups of other patients."""
-    buckets = pa.array(sorted({bucket_of(patient) for patient in patients}), pa.int32())
-    return pc.field("bucket").isin(buckets) & is_any("patient_id", patients)
+def _patients(claims: list[Claim]) -> list[str]:
+    return list({claim.patient_id for claim in claims})
 
 
-def _notes_filter(claims: list[Claim]) -> pc.Expression:
-    patients = {claim.patient_id for claim in claims}
-    return _patients_filter(patients) & is_any("note_id", (claim.note_id for claim in claims))
+def _delete(work: Work, table: str, claims: list[Claim]) -> None:
+    patients, ids = _patients(claims), (claim.note_id for claim in claims)
+    theirs = is_any_by_bucket("patient_id", patients) & is_any("note_id", ids)
+    work.edit.delete_where(work.piece.stored.files_holding(table, patients), theirs)

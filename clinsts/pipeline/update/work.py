@@ -1,103 +1,62 @@
-"""Divide a run into pieces of work, each of whole shards and so of whole patients."""
+"""A piece of a run, and what is passed from step to step while it is decided."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from clinsts.pipeline.ingest.rejects import Rejects
-from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.store import Snapshot
-from clinsts.pipeline.store.buckets import BUCKETS, Shard, all_shards, bucket_of
+from clinsts.pipeline.store.buckets import Shard, buckets_of
 from clinsts.pipeline.store.edit import Edit
-from clinsts.pipeline.store.folder import DataFile
+from clinsts.pipeline.store.folder import with_constant
+from clinsts.pipeline.store.schemas import STAGED
 from clinsts.pipeline.summary import Tally
-from clinsts.pipeline.update.moves import Eviction
-
-# A worker takes seconds to start and load the models, which fewer notes would not repay.
-_NEW_NOTES_IN_A_PIECE = (64, 256)
-_MOST_STORED_NOTES_IN_A_PIECE = 4096
+from clinsts.pipeline.update.owners import Eviction
 
 
 @dataclass(frozen=True)
-class ShardWork:
+class Piece:
     shard: Shard
-    files: list[DataFile]
-    staging: Staging
+    stored: Snapshot
+    # None for a rescore.
+    staged: Snapshot | None
     evictions: frozenset[Eviction]
-    # How many notes it brings: the measure of its cost, and of progress.
-    notes: int
 
-    def files_of(self, table: str) -> list[DataFile]:
-        return [file for file in self.files if file.table == table]
+    @property
+    def notes(self) -> int:
+        """How many it brings: the measure of its cost, and of progress."""
+        return self.stored.rows("notes") if self.staged is None else self.staged.rows(STAGED)
 
 
 @dataclass
 class Work:
-    """Passed from step to step. It returns to the driver with its edits, and without its tables."""
+    """It returns to the driver with its edits, and without its tables."""
 
-    shards: list[ShardWork]
+    piece: Piece
     edit: Edit
     rejects: Rejects
+    # The ids of notes that the engine is not to see.
+    left_out: frozenset[str] = frozenset()
     tally: Tally = field(default_factory=Tally)
-    # The engine's working table. None when there is nothing to decide.
+    # The engine's working table: notes at first, snippets at last. None if none is to be decided.
     table: pa.Table | None = None
+    # `note_id`, `start` and `origin_note_id` of the settled notes' snippets, if there are any.
     origins: pa.Table | None = None
 
-    @property
-    def notes(self) -> int:
-        return sum(shard.notes for shard in self.shards)
+    @classmethod
+    def on(cls, piece: Piece, run_id: str, left_out: frozenset[str] = frozenset()) -> "Work":
+        folder = piece.stored.folder
+        return cls(piece, Edit(folder, run_id), Rejects.none(folder, run_id), left_out)
 
 
-def shards_to_update(
-    stored: Snapshot, count: int, staging: Staging, evictions: set[Eviction]
-) -> list[ShardWork]:
-    shards, width = all_shards(count), BUCKETS // count
-    notes: Counter[Shard] = Counter()
-    for bucket, rows in staging.notes_by_bucket.items():
-        notes[shards[bucket // width]] += rows
-    evicted = defaultdict(set)
-    for note_id, patient in evictions:
-        evicted[shards[bucket_of(patient) // width]].add((note_id, patient))
-    return [
-        ShardWork(s, _files(stored, s), staging.part(s), frozenset(evicted[s]), notes[s])
-        for s in sorted({*notes, *evicted})
-    ]
-
-
-def shards_to_rescore(stored: Snapshot, before: Snapshot, run_id: str) -> list[ShardWork]:
-    """Those whose snippets are as they were `before`: a resumed run has replaced the others."""
-    nothing = Staging(stored.folder, run_id)
-    return [
-        ShardWork(shard, _files(stored, shard), nothing, frozenset(), stored.rows("notes", shard))
-        for shard in stored.buckets()
-        if stored.files_of("snippets", shard) == before.files_of("snippets", shard)
-    ]
-
-
-def pieces(shards: list[ShardWork], workers: int, run_id: str) -> Iterator[Work]:
-    """Several for each worker and the largest first, so that all of them finish together."""
-    fewest, most = _NEW_NOTES_IN_A_PIECE
-    target = min(most, max(fewest, sum(shard.notes for shard in shards) // (4 * workers)))
-    for group in _groups(sorted(shards, key=lambda shard: -shard.notes), target):
-        folder = group[0].staging.folder
-        yield Work(group, Edit(folder, run_id), Rejects(folder, run_id))
-
-
-def _groups(shards: list[ShardWork], target: int) -> Iterator[list[ShardWork]]:
-    group: list[ShardWork] = []
-    new = stored = 0
-    for shard in shards:
-        history = sum(file.rows for file in shard.files_of("notes"))
-        new, stored = new + shard.notes, stored + history
-        if group and (new > target or stored > _MOST_STORED_NOTES_IN_A_PIECE):
-            yield group
-            group, new, stored = [], shard.notes, history
-        group.append(shard)
-    if group:
-        yield group
-
-
-def _files(stored: Snapshot, shard: Shard) -> list[DataFile]:
-    return stored.files_of("notes", shard) + stored.files_of("snippets", shard)
+def write_snippets(work: Work, engine_version: int) -> Work:
+    snippets, work.table, work.origins = work.table, None, None
+    if snippets is not None:
+        with work.tally.timing("write"):
+            work.tally.count_verdicts(snippets)
+            snippets = with_constant(snippets, "run_id", work.edit.run_id)
+            snippets = snippets.append_column("bucket", buckets_of(snippets["patient_id"]))
+            work.edit.append("snippets", snippets, work.piece.shard, engine_version)
+    del snippets
+    pa.default_memory_pool().release_unused()  # or a worker keeps the peak of every piece
+    return work
