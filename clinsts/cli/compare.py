@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=float, help="the score, 0 to 5, that a paraphrase needs"
     )
+    parser.add_argument("--site", metavar="FILE", help="your own shorthand and headers, as YAML")
     parser.add_argument(
         "--draw", metavar="FILE", help="also draw both concept graphs, to a .png, .svg or .pdf"
     )
@@ -20,9 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from clinsts.redundancy.compare import compare
 
-    result = compare(args.earlier, args.later, args.model, args.threshold)
+    result = compare(args.earlier, args.later, args.model, args.threshold, args.site)
     print(f"verdict  {result.verdict} ({'safe to hide' if result.redundant else 'kept'})")
     print(f"score    {result.score:.2f} of 5")
+    if result.confidence is not None:
+        print(f"sure     {result.confidence:.0%}")
     for reason in result.reasons:
         print(f"reason   {reason}")
     if args.draw:

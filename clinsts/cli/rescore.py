@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
 
     stored = open_result(args.result)
     settings = Settings() if args.reset else Settings.from_stored(stored.settings)
-    given = {name: getattr(args, name) for name in ("scope", "threshold", "model", "mesh")}
+    given = {name: getattr(args, name) for name in ("scope", "threshold", "model", "mesh", "site")}
     changes = {name: value for name, value in given.items() if value is not None}
     if args.exact_only:
         changes = {"exact_only": True, "threshold": None, "model": None} | changes

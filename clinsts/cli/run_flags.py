@@ -23,12 +23,15 @@ def add_setting_flags(parser: argparse.ArgumentParser) -> None:
         metavar="PATH|eutils",
         help="an index from `clinsts mesh build`; or eutils, which sends short phrases to NCBI",
     )
+    group.add_argument(
+        "--site", metavar="FILE", help="your own shorthand, headers and sections to keep, as YAML"
+    )
     group = parser.add_argument_group("resources")
     group.add_argument(
         "--device",
         choices=("auto", "cpu", "cuda"),
         default="auto",
-        help="for the transformer; cuda also waits for a cluster to add a GPU (default: auto)",
+        help="for the judge; cuda also waits for a cluster to add a GPU (default: auto)",
     )
     group.add_argument("--workers", type=int, metavar="N", help="default: one for each CPU")
 
@@ -55,7 +58,7 @@ def job_of(args: argparse.Namespace, inputs: list[str], sample: int | None = Non
     return Job(
         args.command,
         Folder.at(args.out),
-        Settings(args.exact_only, args.scope, args.threshold, args.model, args.mesh),
+        Settings(args.exact_only, args.scope, args.threshold, args.model, args.mesh, args.site),
         tuple(inputs),
         read_options(args),
         args.device,

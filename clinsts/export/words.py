@@ -8,9 +8,9 @@ from typing import Any
 
 from clinsts.ontology.mesh import load_mesh
 from clinsts.ontology.reading import model_text
-from clinsts.text.split import MARKER
-from clinsts.text.stems import stem
 from clinsts.text.normalize.keys import copy_key
+from clinsts.text.normalize.stems import stem
+from clinsts.text.split import MARKER
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _REMEMBERED = 65_536

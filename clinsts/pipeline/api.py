@@ -27,6 +27,7 @@ def dedup(
     threshold: float | None = None,
     scope: str = "patient",
     mesh: Location | None = None,
+    site: Location | None = None,
     device: str = "auto",
     workers: int | None = None,
     sample_patients: int | None = None,
@@ -47,7 +48,7 @@ def dedup(
     job = Job(
         "dedup",
         Folder.at(out),
-        Settings(exact_only, scope, threshold, _name(model), _name(mesh)),
+        Settings(exact_only, scope, threshold, _name(model), _name(mesh), _name(site)),
         tuple(os.fspath(path) for path in paths),
         ReadOptions(scope=scope, **read_options),
         device,
@@ -71,7 +72,7 @@ def read_snippets(
 
     A filter takes one value or several. Only `patient_id` avoids reading the whole result.
     """
-    names = [name for name in SNIPPETS.names if name != "bucket"]
+    names = [name for name in SNIPPETS.names if name not in ("bucket", "judged")]
     _check_choices("column", columns or (), names)
     _check_choices("verdict", _many(verdict or ()), VERDICTS)
     where = pc.scalar(True) if redundant is None else pc.field("redundant") == redundant

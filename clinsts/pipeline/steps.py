@@ -8,7 +8,7 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -19,10 +19,10 @@ from clinsts.pipeline.settings import Settings
 from clinsts.pipeline.update.reconcile import merge
 from clinsts.pipeline.update.work import Work, write_snippets
 from clinsts.redundancy import stages
+from clinsts.scoring.load import Models, load_models
 
 if TYPE_CHECKING:
     from clinsts.pipeline.executor.eutils_access import EutilsAccess
-    from clinsts.scoring.base import Models
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,22 @@ class Flow:
         every = [
             Step("merge", partial(merge, scope=self.settings.scope)),
             _stage("split", self.split),
+            _stage("copies", self.copies),
             _stage("types", self.types),
             _stage("mesh", self.mesh, "network" if self.eutils else "cpu"),
-            _stage("facts", self.facts),
-            _stage("transformer", self.transformer, "gpu" if self.device == "cuda" else "cpu"),
-            _stage("verdicts", self.verdicts),
+            _stage("retrieve", self.retrieve),
+            _stage("judge", self.judge, "gpu" if self.device == "cuda" else "cpu"),
+            _stage("settle", self.settle),
             Step("write", partial(write_snippets, engine_version=stages.ENGINE_VERSION)),
         ]
-        skipped = ("types", "mesh", "transformer") if self.settings.exact_only else ()
+        skipped = ("types", "mesh", "retrieve", "judge") if self.settings.exact_only else ()
         return [step for step in every if step.name not in skipped]
 
     def split(self, table: pa.Table, work: Work) -> pa.Table:
         return stages.split_notes(table, self.settings.policy)
+
+    def copies(self, table: pa.Table, work: Work) -> pa.Table:
+        return stages.find_copies(table, self.settings.policy)
 
     def types(self, table: pa.Table, work: Work) -> pa.Table:
         return stages.add_types(table)
@@ -63,16 +67,23 @@ class Flow:
         work.tally.mesh_degraded |= resolver.degraded
         return table
 
-    def facts(self, table: pa.Table, work: Work) -> pa.Table:
+    def retrieve(self, table: pa.Table, work: Work) -> pa.Table:
+        return stages.retrieve(
+            table, self._models().judge.files, load_mesh(self.settings.mesh_path)
+        )
+
+    def judge(self, table: pa.Table, work: Work) -> pa.Table:
+        return stages.judge_pairs(table, self._models(), work.stored)
+
+    def settle(self, table: pa.Table, work: Work) -> pa.Table:
+        models = None if self.settings.exact_only else self._models()
         mesh = load_mesh(self.settings.mesh_path)
-        return stages.draft_verdicts(table, self.settings.policy, mesh)
+        return stages.settle(table, self.settings.policy, mesh, models, work.stored)
 
-    def transformer(self, table: pa.Table, work: Work) -> pa.Table:
-        models = _models(self.settings.model, self.settings.model_id, self.device, self.threads)
-        return stages.score_pairs(table, models)
-
-    def verdicts(self, table: pa.Table, work: Work) -> pa.Table:
-        return stages.settle(table, self.settings.policy, work.origins)
+    def _models(self) -> Models:
+        """A network is opened only by the worker that first asks it something."""
+        threads = self.threads if self.device == "cpu" else None
+        return load_models(self.settings.model, self.device, threads)
 
 
 def _stage(name: str, change: Callable[[pa.Table, Work], pa.Table], needs: Needs = "cpu") -> Step:
@@ -97,11 +108,3 @@ def _no_cycle_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-@lru_cache(maxsize=1)
-def _models(model: str | None, model_id: str | None, device: str, threads: int) -> "Models":
-    """Once in a worker's life. `model_id` tells a replaced bundle from the one before."""
-    from clinsts.scoring.load import load_models
-
-    return load_models(model, device, threads if device == "cpu" else None)

@@ -32,7 +32,10 @@ class Comparison:
 
 
 def compare(
-    earlier: str, later: str, model: str | Path | None = None, threshold: float | None = None,
+    earlier: str,
+    later: str,
+    model: str | Path | None = None,
+    threshold: float | None = None,
     site: str | Path | None = None,
 ) -> Comparison:
     """Decide whether `later` repeats or changes `earlier`, as if both were written on one day."""

@@ -15,6 +15,7 @@ from clinsts.scoring.judge.reading import Encoded
 from clinsts.scoring.load import Models
 
 SAME_WORDS = Answer(1.0, 0.0, MAX_SCORE)
+OTHER_NUMBERS = Answer(0.0, 1.0, math.nan)
 
 
 def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None) -> pa.Table:
@@ -57,7 +58,8 @@ def _stored_answers(stored: pa.Table | None) -> dict[int, Answer]:
 def _ask(pairs: pa.StructArray, models: Models, known: dict[int, Answer]) -> None:
     places = {key: at for at, key in enumerate(pairs.field("key").to_pylist()) if key not in known}
     fresh = pairs.take(pa.array(places.values(), pa.int32())).to_pylist()
-    known |= {pair["key"]: SAME_WORDS for pair in fresh if not pair["tokens"]}
+    plain = (pair for pair in fresh if not pair["tokens"])
+    known |= {pair["key"]: SAME_WORDS if pair["is_whole"] else OTHER_NUMBERS for pair in plain}
     fresh = [pair for pair in fresh if pair["tokens"]]
     encoded = [Encoded(pair["tokens"], pair["marks"], pair["is_whole"]) for pair in fresh]
     known |= zip(_keys(fresh), models.judge.answers(encoded), strict=True)

@@ -57,7 +57,9 @@ def _named(old: Quoted, new: Quoted) -> Iterator[Change]:
     if flipped:
         yield Change("negation", *_differing(old.text, new.text, widen=True))
     gone, come = ([item for item in some if item.key not in flipped] for some in (gone, come))
-    paired = [kind for kind in dict.fromkeys(i.kind for i in come) if any(i.kind == kind for i in gone)]
+    paired = [
+        kind for kind in dict.fromkeys(i.kind for i in come) if any(i.kind == kind for i in gone)
+    ]
     closed = [kind for kind in paired if kind not in (FINDING, WORD)]
     for kind in closed:
         before, after = ([item for item in some if item.kind == kind] for some in (gone, come))

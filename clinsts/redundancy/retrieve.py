@@ -13,9 +13,10 @@ from clinsts.redundancy.copies import NONE, wordings_of
 from clinsts.redundancy.snippets import charts_of
 from clinsts.scoring.judge.files import RETRIEVER, JudgeFiles
 from clinsts.scoring.judge.model import reader_of
-from clinsts.scoring.judge.reading import Reading
+from clinsts.scoring.judge.reading import Encoded, Reading, word_key
 from clinsts.scoring.judge.retriever import Retriever, Sketch
 from clinsts.scoring.judge.search import Saying, Search
+from clinsts.text.facts.quantities import is_number
 
 PAIR = pa.struct(
     {
@@ -24,9 +25,9 @@ PAIR = pa.struct(
         "key": pa.int64(),
         "said": pa.int32(),  # of two pairs, the greater has the wording that was said more lately
         "texts": pa.list_(pa.string()),
-        "tokens": pa.list_(pa.int32()),  # none where the two are the same once normalised
+        "tokens": pa.list_(pa.int32()),  # none where the judge is not needed
         "marks": pa.list_(pa.int8()),
-        "is_whole": pa.bool_(),
+        "is_whole": pa.bool_(),  # with no tokens: the same words, and not other numbers
     }
 )
 
@@ -57,11 +58,20 @@ class _Finder:
         for one in Search(self._retriever, sketches, sayings).chosen(self._floor):
             wanted.setdefault((one.earlier, one.later), (one.saying, one.said))
         for (old, new), (saying, when) in wanted.items():
-            is_same = words[old] == words[new] != ""
-            encoded = ((), (), True) if is_same else self._reader.encode(readings[old], readings[new])
             texts = said[old], said[new]
-            pairs[rows[saying]].append((old, new, _key(*texts, concepts[old], concepts[new]), when, texts, *encoded))
+            key = _key(*texts, concepts[old], concepts[new])
+            encoded = self._encode(readings[old], readings[new])
+            pairs[rows[saying]].append((old, new, key, when, texts, *encoded))
         return pairs
+
+    def _encode(self, old: Reading, new: Reading) -> Encoded:
+        if old.words and len(old.words) == len(new.words):
+            differing = [(a, b) for a, b in zip(old.words, new.words, strict=True) if a != b]
+            if all(
+                is_number(a) and is_number(b) and word_key(a) != word_key(b) for a, b in differing
+            ):
+                return Encoded([], [], not differing)
+        return self._reader.encode(old, new)
 
     def _read_wording(self, words: str, concepts: str) -> tuple[Reading, Sketch]:
         reading = self._reader.read_words(decode_words(words), decode_mentions(concepts))

@@ -92,7 +92,11 @@ def _keep_fragments(decided: list[Verdict], is_tail: np.ndarray) -> None:
 
 
 def _scores(
-    table: pa.Table, decided: list[Verdict], score: pa.Array, mesh: MeshIndex, models: "Models | None"
+    table: pa.Table,
+    decided: list[Verdict],
+    score: pa.Array,
+    mesh: MeshIndex,
+    models: "Models | None",
 ) -> _Columns:
     """A changed medication has the LCA score of its concepts, where both snippets have some."""
     if models is None:

@@ -38,7 +38,11 @@ class Standing:
         self._twins = chart.wordings["twin"].to_pylist()
         self._answers: defaultdict[int, list[tuple[int, int, Answer]]] = defaultdict(list)
         between, judged = (chart.rows[name].combine_chunks() for name in ("between", "judged"))
-        fields = pc.list_parent_indices(between), *between.flatten().flatten(), *judged.flatten().flatten()[1:]
+        fields = (
+            pc.list_parent_indices(between),
+            *between.flatten().flatten(),
+            *judged.flatten().flatten()[1:],
+        )
         for row, old, new, *answer in zip(*(f.to_pylist() for f in fields), strict=True):
             self._answers[row].append((old, new, Answer(*answer)))
 
@@ -99,7 +103,9 @@ class Standing:
     def _is_vetoed(self, old: int, new: int) -> bool:
         chart = self._chart
         if self._twins[new] == old:
-            frames, topics = ([chart.of_wording(n, w) for w in (old, new)] for n in ("frame", "topic"))
+            frames, topics = (
+                [chart.of_wording(n, w) for w in (old, new)] for n in ("frame", "topic")
+            )
             is_short = chart.of_wording("body", new).count(" ") < _SHORT_LINE
             if frames[0] != frames[1] or (is_short and all(topics)):
                 return True

@@ -64,7 +64,10 @@ class Exact:
         """The normaliser leaves capitals only where they are the meaning, as in MU and mU."""
         own = {word.lower(): word for word in self.words}
         for word in later.words:
-            yield word not in self.words and own.get(word.lower(), word.lower()) != word.lower() != word
+            yield (
+                word not in self.words
+                and own.get(word.lower(), word.lower()) != word.lower() != word
+            )
 
 
 def _numerals(text: str) -> set[str]:

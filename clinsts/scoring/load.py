@@ -6,12 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from clinsts.errors import ClinstsError
+from clinsts.scoring.backends.onnx import BACKEND_NAME
 from clinsts.scoring.base import Coverage, Scorer
 from clinsts.scoring.bundle import RoleName, folder_digest, is_bundle, read_manifest
 from clinsts.scoring.devices import resolve_device
 from clinsts.scoring.head import read_labels
 from clinsts.scoring.hub import model_folder
-from clinsts.scoring.backends.onnx import BACKEND_NAME
 from clinsts.scoring.judge.cpu import converted
 from clinsts.scoring.judge.files import SHIPPED, JudgeFiles
 from clinsts.scoring.judge.model import Judge

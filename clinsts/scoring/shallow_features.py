@@ -13,9 +13,9 @@ from clinsts.scoring.lca import raw_scores
 from clinsts.scoring.load import load_coverage, load_scorer
 from clinsts.scoring.shallow_strings import MAX_WORDS, preferred_words, string_features, token_based
 from clinsts.text.facts.lexicon import DRUG, WORD
+from clinsts.text.facts.statement import read_facts
 from clinsts.text.normalize.words import normal_words
 from clinsts.text.sentence_types import TYPES, TypeClassifier
-from clinsts.text.facts.statement import read_facts
 
 _LEAST_PROBABILITY = 1e-4
 

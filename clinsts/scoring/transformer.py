@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from clinsts.ontology.reading import model_text
+from clinsts.scoring.backends.onnx import OnnxBackend, built_folder
 from clinsts.scoring.base import TextPair, canonical_order
 from clinsts.scoring.devices import require_gpu, resolve_device, usable_cores
 from clinsts.scoring.head import Head, entailment_index, entailment_probability
-from clinsts.scoring.backends.onnx import OnnxBackend, built_folder
 from clinsts.scoring.tokens import Backend, Logits
 
 

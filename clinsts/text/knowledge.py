@@ -4,6 +4,7 @@ A table has `[group]` headings and lines of `name = item | item`. Indented lines
 above, and `#` begins a comment line.
 """
 
+import hashlib
 from configparser import ConfigParser
 from functools import cache
 from importlib.resources import files
@@ -42,6 +43,15 @@ def raw_table(name: str) -> dict[str, dict[str, str]]:
 def word_list(name: str) -> frozenset[str]:
     """One class of single words from `words.ini`."""
     return frozenset(_parsed("words")["words"][name].split())
+
+
+@cache
+def tables_version() -> str:
+    tables = (
+        file for file in (files("clinsts.text") / "data").iterdir() if file.name.endswith(".ini")
+    )
+    content = b"".join(file.read_bytes() for file in sorted(tables, key=lambda file: file.name))
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _items(value: str) -> tuple[str, ...]:

@@ -46,7 +46,7 @@ def read_site(path: str | Path | None) -> Site:
     import yaml
     from pydantic import BaseModel, StringConstraints, ValidationError
 
-    Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]  # noqa: N806
+    Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
     class Fields(BaseModel, extra="forbid"):
         abbreviations: dict[Text, Text] = {}

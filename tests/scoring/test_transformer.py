@@ -11,11 +11,11 @@ import torch
 from clinsts.cli.main import main
 from clinsts.errors import ClinstsError
 from clinsts.scoring import onnx_build, torch_backend
+from clinsts.scoring.backends.onnx import built_folder
+from clinsts.scoring.backends.torch import TorchBackend
 from clinsts.scoring.head import Head
 from clinsts.scoring.load import load_coverage, load_scorer
-from clinsts.scoring.backends.onnx import built_folder
 from clinsts.scoring.pretrained import open_pretrained
-from clinsts.scoring.backends.torch import TorchBackend
 from clinsts.scoring.transformer import TransformerScorer
 from tests.tiny_models import ARCHITECTURES, made_up_pairs, save_tiny_model, write_pairs
 

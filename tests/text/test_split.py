@@ -79,7 +79,10 @@ def pieces(note):
 
 
 def assert_cut(marked, separator=" "):
-    expected = [part.replace(separator, "\0").strip("\0 \n\r").replace("\0", separator) for part in marked.split("¦")[:-1]]
+    expected = [
+        part.replace(separator, "\0").strip("\0 \n\r").replace("\0", separator)
+        for part in marked.split("¦")[:-1]
+    ]
     assert pieces(marked.replace("¦", "")) == expected
 
 
@@ -152,6 +155,8 @@ def test_snippets_are_in_order_and_hold_every_visible_character(seed):
             assert reached <= snippet.start <= snippet.body_start < snippet.end <= len(note)
             assert not note[reached : snippet.start].strip()
             assert snippet.parent_start in {None, *(s.start for s in snippets if s.end <= reached)}
-            assert bool(snippet.context.lead) == bool(snippet.context.frame or snippet.context.topic)
+            assert bool(snippet.context.lead) == bool(
+                snippet.context.frame or snippet.context.topic
+            )
             reached = snippet.end
         assert not note[reached:].strip()

@@ -91,7 +91,9 @@ def test_content_is_no_header_and_frames_nothing(line):
 
 
 def test_a_flattened_note_keeps_its_frames():
-    assert context("STOP  warfarin 5 mg daily  CONTINUE  aspirin 81 mg", "warfarin").frame == "stopped"
+    assert (
+        context("STOP  warfarin 5 mg daily  CONTINUE  aspirin 81 mg", "warfarin").frame == "stopped"
+    )
     assert context("STOP  aspirin 81 mg  CONTINUE  warfarin 5 mg daily", "warfarin") == Context()
 
 

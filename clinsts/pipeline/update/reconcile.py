@@ -2,25 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
 from operator import attrgetter
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clinsts.notes.order import Position
 from clinsts.notes.schema import RETRACTED
 from clinsts.pipeline.store import Snapshot
 from clinsts.pipeline.store.folder import is_any, is_any_by_bucket, with_constant
 from clinsts.pipeline.store.schemas import SCHEMAS, STAGED
 from clinsts.pipeline.update.versions import CONFLICT, Claim, as_staged, by_note, choose, claims_of
 from clinsts.pipeline.update.work import Work
+from clinsts.redundancy.stages import ENGINE_VERSION
 
 MAX_NOTES_PER_PATIENT = 20_000
 TOO_MANY_NOTES = f"the patient has over {MAX_NOTES_PER_PATIENT:,} notes: check the patient column"
 NAMING_COLUMNS = ["note_id", "patient_id", "source_file", "source_row"]
 _ENGINE_COLUMNS = [*NAMING_COLUMNS, "timestamp", "text", "sequence", "status"]
-_ORIGIN_COLUMNS = ["note_id", "start", "origin_note_id"]
+_STORED_COLUMNS = ["note_id", "start", "origin_note_id", "judged"]
 
 
 def merge(work: Work, scope: str) -> Work:
@@ -45,13 +44,16 @@ def _reconcile(work: Work, staged: Snapshot, scope: str) -> pa.Table:
     removed = [claim for claim in claims if claim.is_stored and claim.row not in kept]
     _store_notes(work, _take(rows, added), removed)
     settled, unsettled = _split_settled(standing, added + removed, scope)
-    _delete(work, "snippets", [claim for claim in (*removed, *unsettled) if claim.is_stored])
-    if settled:
-        patients, theirs = _patients(settled), is_any("note_id", (c.note_id for c in settled))
-        origins = stored.read_patients("snippets", patients, _ORIGIN_COLUMNS, theirs)
-        work.origins = origins if origins.num_rows else None
+    if older := _of_older_engines(stored, _patients(unsettled)):
+        theirs = [c for c in standing if c.patient_id in older and c.status != RETRACTED]
+        settled = [claim for claim in settled if claim.patient_id not in older]
+        unsettled = [claim for claim in unsettled if claim.patient_id not in older] + theirs
+    outdated = [claim for claim in (*removed, *unsettled) if claim.is_stored]
+    _delete(work, "snippets", outdated)
+    if patients := sorted(set(_patients(settled + outdated)) - older):
+        work.stored = stored.read_patients("snippets", patients, _STORED_COLUMNS)
         # One with no snippets is no source, and may have been set aside for crashing a step.
-        sources = set(pc.unique(origins["note_id"]).to_pylist())
+        sources = set(pc.unique(work.stored["note_id"]).to_pylist())
         settled = [claim for claim in settled if claim.note_id in sources]
     if unsettled:
         work.edit.compact(stored.files_holding("snippets", _patients(unsettled)))
@@ -111,7 +113,8 @@ def _split_settled(
     sources = [claim for claim in standing if claim.status != RETRACTED]
     if scope == "note":
         return [], [claim for claim in sources if not claim.is_stored]
-    first = _first_changes(sources, changed)
+    latest_first = sorted(changed, key=attrgetter("position"), reverse=True)
+    first = {claim.patient_id: claim.position for claim in latest_first}
     touched = [claim for claim in sources if claim.patient_id in first]
     unsettled = [claim for claim in touched if claim.position >= first[claim.patient_id]]
     busy = {claim.patient_id for claim in unsettled}
@@ -119,23 +122,14 @@ def _split_settled(
     return settled, unsettled
 
 
-def _first_changes(sources: list[Claim], changed: list[Claim]) -> dict[str, Position]:
-    """Where each patient is decided again from.
-
-    Earlier releases ordered equal times by id as text, so a stored note 9 may repeat note 10.
-    Where that order differs, a change reopens all the notes of its time.
-    """
-    first = {c.patient_id: c for c in sorted(changed, key=attrgetter("position"), reverse=True)}
-    ties: dict[str, list[Claim]] = {patient: [] for patient in first}
-    for claim in (*sources, *changed):
-        change = first.get(claim.patient_id)
-        if change and (claim.timestamp, claim.sequence) == (change.timestamp, change.sequence):
-            ties[claim.patient_id].append(claim)
-    for patient, claims in ties.items():
-        claims.sort(key=attrgetter("position"))
-        if any(earlier.note_id > later.note_id for earlier, later in pairwise(claims)):
-            first[patient] = claims[0]
-    return {patient: claim.position for patient, claim in first.items()}
+def _of_older_engines(stored: Snapshot, patients: list[str]) -> set[str]:
+    """These are decided again from the start, so that no patient has verdicts of two engines."""
+    files = stored.files_holding("snippets", patients)
+    older = frozenset(file for file in files if (file.engine_version or 0) < ENGINE_VERSION)
+    if not older:
+        return set()
+    rows = Snapshot(stored.folder, older).read_patients("snippets", patients, ["patient_id"])
+    return set(pc.unique(rows["patient_id"]).to_pylist())
 
 
 def _take(rows: pa.Table, claims: Iterable[Claim]) -> pa.Table:

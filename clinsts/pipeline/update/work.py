@@ -40,8 +40,8 @@ class Work:
     tally: Tally = field(default_factory=Tally)
     # The engine's working table: notes at first, snippets at last. None if none is to be decided.
     table: pa.Table | None = None
-    # `note_id`, `start` and `origin_note_id` of the settled notes' snippets, if there are any.
-    origins: pa.Table | None = None
+    # The origins and the answers of the judge that are stored for these patients, if any.
+    stored: pa.Table | None = None
 
     @classmethod
     def on(cls, piece: Piece, run_id: str, left_out: frozenset[str] = frozenset()) -> "Work":
@@ -50,7 +50,7 @@ class Work:
 
 
 def write_snippets(work: Work, engine_version: int) -> Work:
-    snippets, work.table, work.origins = work.table, None, None
+    snippets, work.table, work.stored = work.table, None, None
     if snippets is not None:
         with work.tally.timing("write"):
             work.tally.count_verdicts(snippets)

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from clinsts.scoring.backends.onnx import BATCH_TOKENS, built_folder, open_session
+from clinsts.scoring.bundle import file_digest
 from clinsts.scoring.judge.files import LOWER, UPPER, VECTORS, WEIGHTS, JudgeFiles
 from clinsts.scoring.judge.reading import Encoded
-from clinsts.scoring.bundle import file_digest
 
 _BATCHES_HELD = 16  # between the halves
 
@@ -21,7 +21,9 @@ def converted(files: JudgeFiles) -> Path:
 
         export(open_network(files).for_inference(), target)
 
-    return built_folder(f"judge 2 {files.settings.base} {file_digest(files.folder / WEIGHTS)}", build)
+    return built_folder(
+        f"judge 2 {files.settings.base} {file_digest(files.folder / WEIGHTS)}", build
+    )
 
 
 class CpuNetwork:

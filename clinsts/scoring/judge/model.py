@@ -49,7 +49,9 @@ class Judge:
     def score(self, pairs: Sequence[TextPair]) -> np.ndarray:
         reader = reader_of(self.files.base, load_mesh())
         read = cache(reader.read)
-        ordered = [reader.encode(*map(read, canonical_order(a.strip(), b.strip()))) for a, b in pairs]
+        ordered = [
+            reader.encode(*map(read, canonical_order(a.strip(), b.strip()))) for a, b in pairs
+        ]
         return self._values(ordered, np.inf)[:, 2].astype(float)
 
     def _values(self, pairs: Sequence[Encoded], early: float) -> np.ndarray:

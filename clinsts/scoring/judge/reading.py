@@ -94,7 +94,11 @@ class Reader:
     def _marks(self, own: Reading, other: Reading) -> list[Mark]:
         keys, neighbours = set(other.keys), set(pairwise(["", *other.keys]))
         marks = [
-            Mark.IN_PLACE if pair in neighbours else Mark.PRESENT if pair[1] in keys else Mark.ABSENT
+            Mark.IN_PLACE
+            if pair in neighbours
+            else Mark.PRESENT
+            if pair[1] in keys
+            else Mark.ABSENT
             for pair in pairwise(["", *own.keys])
         ]
         for start, end, concept in own.mentions:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from clinsts.text.knowledge import table, word_list
 from clinsts.text.facts.lexicon import DRUG, FINDING, IDIOM, LIGHT, NUMBER, WORD, lexicon, stems_of
 from clinsts.text.facts.quantities import Quantity, month_names, read_quantity
+from clinsts.text.knowledge import table, word_list
 from clinsts.text.normalize.stems import stem
 
 BREAK = "break"

@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 
 from clinsts.text.facts.items import BREAK, Item
+from clinsts.text.facts.lexicon import (
+    FINDING,
+    LIGHT,
+    NEGATED,
+    NEGATION,
+    NUMBER,
+    RELATION,
+    SITE,
+    WORD,
+)
 from clinsts.text.knowledge import word_list
-from clinsts.text.facts.lexicon import FINDING, LIGHT, NEGATED, NEGATION, NUMBER, RELATION, SITE, WORD
 
 _LIST_BREAKS = frozenset({",", "and", "or", "/", "(", ")", ":"})
 _PLACING = (

@@ -51,7 +51,7 @@ def are_titles(row: list[Cell], is_ruled: bool) -> bool:
     is_named = row[0].text.lower() in word_list("columns")
     if all(DATE(cell.text) or (_DAY(cell.text) and (is_named or len(row) > 2)) for cell in row[1:]):
         return True
-    if any(cell.text[0].isdigit() and not DATE(cell.text) or ":" in cell.text for cell in row):
+    if any((cell.text[0].isdigit() and not DATE(cell.text)) or ":" in cell.text for cell in row):
         return False
     return is_named or is_ruled or len(row) > 2 or row[0].start > 0
 
