@@ -120,7 +120,7 @@ def _trim(
 def _snippets(result: Snapshot, bucket: Shard, selection: Selection) -> pa.Table:
     notes = result.read("notes", bucket, _SELECTING)
     snippets = selection.snippets(notes, result.read("snippets", bucket))
-    return in_order(snippets.drop_columns("bucket"), "start")
+    return in_order(snippets.drop_columns(["bucket", "judged"]), "start")
 
 
 def _changes(result: Snapshot, bucket: Shard, selection: Selection) -> pa.Table:

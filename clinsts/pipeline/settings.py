@@ -62,8 +62,8 @@ class Settings:
         rescore = f"`clinsts rescore {shlex.quote(result)} --reset {self.flags()}".strip() + "`"
         if self.flags() == stored.flags():
             raise ClinstsError(
-                f"the model, MeSH index or site file of {self.flags()} has changed since {result} was "
-                f"decided: put the old one back, or decide it all again with {rescore}"
+                f"the model, MeSH index or site file of {self.flags()} has changed since {result} "
+                f"was decided: put the old one back, or decide it all again with {rescore}"
             )
         raise ClinstsError(
             f"{result} was decided with {stored.flags() or 'the default settings'}, and this run "

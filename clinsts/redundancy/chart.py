@@ -1,9 +1,10 @@
 """One patient's snippets and wordings as plain lists, and when each wording was last said."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,7 +15,7 @@ from clinsts.redundancy.reasons import Quoted, changes_between
 from clinsts.redundancy.schema import Change
 from clinsts.redundancy.veto import Exact
 from clinsts.scoring.judge.reading import judged_words
-from clinsts.text.occasions import DAY, STANDING, is_one_occasion, occasions_of
+from clinsts.text.occasions import DAY, is_one_occasion, occasions_of
 
 
 class ChartState:
@@ -55,21 +56,27 @@ class ChartState:
     def is_one_occasion(self, earlier: int, later: int) -> bool:
         if self.note_of[earlier] == self.note_of[later]:
             return True
-        occasion = self._occasions[self.wording_of[later]]
-        if occasion != DAY and self._is_under_the_day[later]:
-            occasion = DAY
-        return occasion == STANDING or is_one_occasion(
-            occasion, self._times[earlier], self._times[later]
-        )
+        wording = self.wording_of[later]
+        occasion = DAY if self._is_under_the_day[later] else self._occasions.get(wording)
+        if occasion is None:
+            occasion = _occasion(self.of_wording("body", wording), self._classifier)
+        return is_one_occasion(occasion, self._times[earlier], self._times[later])
 
     @cached_property
-    def _occasions(self) -> list[str]:
-        return occasions_of(self.wordings["body"].to_pylist(), self._classifier)
+    def _occasions(self) -> dict[int, str]:
+        """Of the wordings that are said more than once, which cost less together."""
+        repeated = np.flatnonzero(np.bincount(self.rows["wording"].to_numpy() + 1)[1:] > 1)
+        texts = self.wordings["body"].take(repeated).to_pylist()
+        return dict(zip(repeated.tolist(), occasions_of(texts, self._classifier), strict=True))
 
     @cached_property
     def _is_under_the_day(self) -> list[bool]:
         """Under a header such as OVERNIGHT EVENTS."""
-        paths = pc.binary_join(self.rows["section_path"], " ").combine_chunks()
-        distinct = paths.dictionary_encode()
-        occasions = occasions_of(distinct.dictionary.to_pylist(), self._classifier)
-        return pa.array([one == DAY for one in occasions]).take(distinct.indices).to_pylist()
+        paths = pc.binary_join(self.rows["section_path"], " ").combine_chunks().dictionary_encode()
+        days = [_occasion(path, self._classifier) == DAY for path in paths.dictionary.to_pylist()]
+        return np.array(days)[paths.indices.to_numpy()].tolist()
+
+
+@lru_cache(maxsize=5_000)
+def _occasion(text: str, classifier: Path) -> str:
+    return occasions_of([text], classifier)[0]

@@ -1,4 +1,4 @@
-"""What stands, told without a model: a copy is outdated by a near line that has facts of its own."""
+"""What stands, told without a model: a near line with facts of its own outdates a copy."""
 
 from collections import defaultdict
 from functools import lru_cache

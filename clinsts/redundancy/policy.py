@@ -1,6 +1,6 @@
 """The settings that decide verdicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from clinsts.text.site import Site
 
@@ -10,4 +10,4 @@ class Policy:
     exact_only: bool = False
     scope: str = "patient"
     threshold: float | None = None  # None takes the model's own
-    site: Site = Site()
+    site: Site = field(default_factory=Site)

@@ -14,6 +14,7 @@ from clinsts.scoring.judge.model import Answer
 
 _SHORT_LINE = 6  # words
 _SURE = 0.95
+_SAYS_AS_MUCH = 4.3  # a score
 
 
 class Link(NamedTuple):
@@ -62,13 +63,13 @@ class Standing:
 
     def outdating(self, source: int, row: int) -> Link | None:
         """The latest rival of `source` that was said after it."""
-        chart, own = self._chart, self._chart.wording_of[row]
+        own = self._chart.wording_of[row]
         found = max(self._said_since(source, own, row), key=self._last, default=None)
         if found is None or found.wording in self._rivals[own]:
             return found and self._rivals[own][found.wording]
         self.oppose(own, found)
-        is_equal = source == own or any((c.score or 0) > 4.3 for c in self._covers[own])
-        return found._replace(score=None, is_direct=is_equal and bool(chart))
+        is_equal = source == own or any((c.score or 0) > _SAYS_AS_MUCH for c in self._covers[own])
+        return found._replace(score=None, is_direct=is_equal)
 
     def replaced(self, row: int) -> Link | None:
         """The wording that this one most surely changes. One that its note repeats is a sibling."""

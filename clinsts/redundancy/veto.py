@@ -1,4 +1,4 @@
-"""What is closed and exact is not left to a model: a later text that has its own is never hidden."""
+"""Keep a text that has a number, unit, drug, side, sign or tick of its own, whatever models say."""
 
 import re
 from collections.abc import Iterator, Sequence

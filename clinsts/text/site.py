@@ -65,7 +65,7 @@ def read_site(path: str | Path | None) -> Site:
         first = error.errors()[0]
         raise ClinstsError(
             f"{path}, at {'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}. A site "
-            "file holds `abbreviations` (SHORT: meaning), and lists of `headers` and `keep_sections`."
+            "file has `abbreviations` (name: text), and lists of `headers` and `keep_sections`."
         ) from None
     return Site(
         tuple(sorted(fields.abbreviations.items(), key=lambda item: (-len(item[0]), item))),
