@@ -7,7 +7,7 @@ COPIES = [
     ("No light-headedness", "No light-\n  headedness"),
     ("Liver is\\.br\\normal", "Liver is normal"),
     ("Liver is~normal", "Liver is normal"),
-    ("Patient’s “pain” is 3–4", "Patient's \"pain\" is 3-4"),
+    ("Patient’s “pain” is 3–4", 'Patient\'s "pain" is 3-4'),
     ("Cafe\u0301 au lait", "Café au lait"),
     ("WEARS HEARING AIDS", "Wears hearing aids"),
 ]

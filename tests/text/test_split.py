@@ -53,6 +53,9 @@ WRAPPED = [
     "The pain began on Monday and has not eased. She has taken some extra\n"
     "Tylenol without relief. She lives alone in a small flat above a bakery\n"
     "near the harbour.",
+    "The wound was infiltrated with an equal mixture of lidocaine and 0.5%\n"
+    "Marcaine at the end of the case. It was then closed in two layers with\n"
+    "absorbable sutures.",
 ]
 FLAT = [
     "Aspirin  81 mg  daily¦  Senna  2 tablets¦",
@@ -61,6 +64,7 @@ FLAT = [
     "1.  Gout¦  2.  Asthma¦",
     "Pulse:  67¦  Weight:  80 kg¦",
     "[x]  Hemoptysis¦",
+    "Lab  03/02/24  0412  03/01/24  0500¦  WBC  11.9*  14.2*¦  NA  140  138¦",
     "Li 0.8¦  Na 148¦",
     "MEDICATIONS¦ sertraline 50 mg daily¦ SOCIAL HISTORY¦ Retired welder¦",
     "Aspirin 81 mg¦ ALLERGIES:¦ none¦",
@@ -79,7 +83,10 @@ def pieces(note):
 
 
 def assert_cut(marked, separator=" "):
-    expected = [part.replace(separator, "\0").strip("\0 \n\r").replace("\0", separator) for part in marked.split("¦")[:-1]]
+    expected = [
+        part.replace(separator, "\0").strip("\0 \n\r").replace("\0", separator)
+        for part in marked.split("¦")[:-1]
+    ]
     assert pieces(marked.replace("¦", "")) == expected
 
 
@@ -102,6 +109,15 @@ def test_a_tilde_between_lines_is_a_break():
 @pytest.mark.parametrize("note", WRAPPED)
 def test_wrapping_moves_no_boundary(note):
     assert [piece.replace("\n", " ") for piece in pieces(note)] == pieces(note.replace("\n", " "))
+
+
+def test_justified_prose_is_no_table():
+    note = (
+        "After  consent was  obtained,  the  patient was  prepped and  draped in\n"
+        "sterile fashion.  Three large  mesh plugs  were used to  plug the  wide\n"
+        "defect."
+    )
+    assert [piece.split()[-1] for piece in pieces(note)] == ["fashion.", "defect."]
 
 
 def test_long_items_in_lower_case_are_not_taken_for_wrapping():
@@ -129,6 +145,8 @@ def test_a_row_that_wraps_in_its_cell_is_one_snippet():
         ("1.No effusion.", "No effusion."),
         ("2.5 mg daily", "2.5 mg daily"),
         ("-ve for MRSA", "-ve for MRSA"),
+        ("-Fever", "-Fever"),
+        ("-Continue aspirin daily", "Continue aspirin daily"),
         ("-2 L overnight", "-2 L overnight"),
         ("- [x] Gout", "[x] Gout"),
     ],
@@ -152,6 +170,8 @@ def test_snippets_are_in_order_and_hold_every_visible_character(seed):
             assert reached <= snippet.start <= snippet.body_start < snippet.end <= len(note)
             assert not note[reached : snippet.start].strip()
             assert snippet.parent_start in {None, *(s.start for s in snippets if s.end <= reached)}
-            assert bool(snippet.context.lead) == bool(snippet.context.frame or snippet.context.topic)
+            assert bool(snippet.context.lead) == bool(
+                snippet.context.frame or snippet.context.topic
+            )
             reached = snippet.end
         assert not note[reached:].strip()

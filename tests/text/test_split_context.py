@@ -19,8 +19,11 @@ FRAMED = [
     ("FAMILY HISTORY:", "PAST MEDICAL HISTORY:", "Adenocarcinoma of the colon, resected."),
     ("PMH", "Assessment", "Pneumonia"),
     ("Allergies", "Medications", "Penicillin 500 mg"),
+    ("Stop\naspirin 81 mg\nContinue", "Continue\naspirin 81 mg\nStop", "warfarin 5 mg daily"),
     ("STOP", "CONTINUE", "warfarin 5 mg daily"),
     ("Stop taking these medications:", "Keep taking these medications:", "- Warfarin 5 mg"),
+    ("STOP taking these medications\n", "CONTINUE these medications\n", "warfarin 5 mg tablet"),
+    ("Discontinued medications\n", "Current medications\n", "Warfarin 5 mg"),
     ("Discontinued medications", "Current medications", "Warfarin 5 mg"),
     ("RIGHT LEG:\nPulses:", "LEFT LEG:\nPulses:", "Dorsalis pedis is absent."),
     ("Exam\nRight knee", "Exam\nLeft knee", "Small effusion."),
@@ -40,6 +43,7 @@ FRAMED = [
     ("She took lisinopril.", "She took naproxen.", "It was stopped because of angioedema."),
     ("Warfarin 5 mg daily.", "Aspirin 81 mg daily.", "Held for the colonoscopy."),
     ("Her mother had asthma.", "The patient had asthma.", "She had a stroke at 60."),
+    ("ASPIRIN 81MG TAB      ACTIVE", "GLYBURIDE 5MG TAB      ACTIVE", "  SIG: TAKE WITH FOOD"),
     ("[x] Start insulin", "[ ] Start insulin", "    Glargine 10 units nightly"),
 ]
 UNDER_A_TOPIC = [
@@ -48,6 +52,8 @@ UNDER_A_TOPIC = [
     ("Parked orders", "Orders", "Heparin infusion"),
     ("Lungs:", "Abdomen:", "No guarding or rubs."),
     ("# Gout", "# Cellulitis", "- Swelling has gone down"),
+    ("#Gout", "#Cellulitis", "-swelling has gone down"),
+    ("# Gout: improving.", "# Cellulitis: improving.", "Walks to the door."),
     ("1. Gout", "1. Cellulitis", "   - Swelling has gone down"),
     ("HPI\n\nGout", "HPI\n\nAsthma", "No flares since March."),
     ("A/P\n\nGout\nAssessment", "A/P\n\nAsthma\nAssessment", "No flares since March."),
@@ -56,12 +62,14 @@ NEUTRAL = [
     "HPI:", "Assessment", "ASSESSMENT AND PLAN", "A/P", "O/E", "S:", "Interval", "24 hour events:",
     "Medications and follow-up", "Dear Dr. Okafor,", "Brief Hospital Course:", "## Plan", "**Exam:**",
     "CARDIOLOGY PROGRESS NOTE", "Nursing handover", "MEDICATIONS (as listed):", "Reason for visit",
+    "CONTINUE these medications which have NOT CHANGED",
 ]  # fmt: skip
 CONTENT = [
     "NPO", "NKDA", "DNR/DNI", "Full code", "NIHSS 14", "PE", "Wound care", "Physical therapy",
     "Continue home medications", "Hold home medications", "Seasonal allergies", "Diuretic ceased",
     "Discharge home today", "Allergies: penicillin", "FH: father had colon cancer", "Right knee pain",
-    "Date of service: 03/02/2023",
+    "Date of service: 03/02/2023", "Antibiotics discontinued",
+    "L effusion on imaging",
 ]  # fmt: skip
 
 
@@ -91,7 +99,9 @@ def test_content_is_no_header_and_frames_nothing(line):
 
 
 def test_a_flattened_note_keeps_its_frames():
-    assert context("STOP  warfarin 5 mg daily  CONTINUE  aspirin 81 mg", "warfarin").frame == "stopped"
+    assert (
+        context("STOP  warfarin 5 mg daily  CONTINUE  aspirin 81 mg", "warfarin").frame == "stopped"
+    )
     assert context("STOP  aspirin 81 mg  CONTINUE  warfarin 5 mg daily", "warfarin") == Context()
 
 
@@ -105,6 +115,16 @@ def test_a_label_governs_its_paragraph_and_what_is_indented_under_it():
     note = "ALLERGIES: Penicillin. Sulfa drugs give a rash.\n    Codeine\nAspirin 81 mg daily"
     frames = [snippet.context.frame for snippet in split(note)[1:]]
     assert frames == ["allergy", "allergy", "allergy", ""]
+
+
+def test_capitals_make_no_header_in_a_note_of_capitals():
+    note = "PLAN:\nBED REST\nWOUND CARE\nASPIRIN 81 MG DAILY"
+    assert not find(note, "WOUND").is_header and context(note, "ASPIRIN") == Context()
+
+
+def test_a_problem_holds_its_own_headers_and_no_more():
+    note = "A/P\n\nGout\nAssessment\nNo flares.\nPlan\nCheck urate.\n\nAsthma\nPlan\nCheck FEV1."
+    assert (context(note, "urate").topic, context(note, "FEV1").topic) == ("gout", "asthma")
 
 
 def test_a_sentence_that_names_its_relative_needs_no_frame():

@@ -60,7 +60,7 @@ def test_rewrapping_renumbering_and_other_bullets_leave_every_copy_a_copy(seed):
         assert read(splitter, note) == original, note
 
 
-@pytest.mark.parametrize("rest", ["held since Monday", "Held since Monday", "twice daily", "HELD", "paused for surgery", "(on hold)", "x 3 days", "family to supply"])  # fmt: skip
+@pytest.mark.parametrize("rest", ["held since Monday", "Held since Monday", "twice daily", "HELD", "Mother", "paused for surgery", "(on hold)", "x 3 days", "family to supply"])  # fmt: skip
 @pytest.mark.parametrize("separator", ["\n", "  "])
 def test_a_known_head_is_not_cut_loose_from_a_changed_rest(rest, separator):
     splitter = Splitter()

@@ -6,7 +6,7 @@ the same words come out as the same snippets however they are wrapped.
 
 from clinsts.text.normalize.keys import folded_key
 from clinsts.text.split.layout import Block, Layout
-from clinsts.text.split.lines import LINES, Ending, Line
+from clinsts.text.split.lines import LINES, Ending
 from clinsts.text.split.seams import Seam, between_lines, between_spaces
 from clinsts.text.split.sentences import sentences
 
@@ -34,21 +34,10 @@ def blocks(layout: Layout, known: set[str]) -> list[Block]:
 
 
 def _joined(layout: Layout, first: Block, last: Block) -> Block:
-    head = first.line
     if layout.is_flat:
         line = LINES[layout.text[first.start : last.end]]
     else:
-        line = Line(
-            head.opening,
-            last.line.ending,
-            0,
-            True,
-            head.has_cells,
-            None,
-            False,
-            head.marker,
-            head.number,
-        )
+        line = first.line._replace(ending=last.line.ending, heading=None, is_date=False)
     return Block(
         first.start, last.end, first.indent, first.after_blank, line, last.reach, first.is_tail
     )

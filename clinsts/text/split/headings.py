@@ -13,7 +13,8 @@ _WORDS = re.compile(r"[^\W\d_]+|\d+(?:[-/.:]\d+)*|\([-+]\)|[<>☐☑☒]").finda
 _ASIDE = re.compile(r"\([^()]{2,}\)")
 _DURATION = re.compile(r"\b\d+ (?:h|hrs?|hours?)\b")  # the 24 of "24 hour events" names no day
 _TRIM = "#*=_-:[] \t"
-_MOST_WORDS = 8
+_NO_FRAME = "none"
+_MOST_WORDS = 9
 _LONGEST_LEAD = 120
 
 
@@ -60,14 +61,18 @@ def _read(label: str) -> Heading:
         return Heading(name or label, name or label, Form.TEXT, topic=name or label)
     if DATE(name):
         return Heading(name, key, Form.TITLE, binding=key)
-    if words[0] in _words("greetings", "words") and label[-1] in ",:" and len(words) < 7:
+    if len(words) < 7 and words[0] in _words(
+        "greetings", "anywhere" if label[-1] != "," else "before a comma"
+    ):
         return Heading(name, key, Form.SECTION)
-    frames = {_frame_of()[phrase] for phrase in _frame_phrases().findall(key)}
+    frames = {_frame_of()[phrase] for phrase in _frame_phrases().findall(key)} - {_NO_FRAME}
     rest = _DURATION.sub("", _frame_phrases().sub("", key)).split()
     if alone := [frame for frame, keys in table("sections")["alone"].items() if key in keys]:
         frames, rest = set(alone), []
     unknown = [word for word in rest if word not in _neutral()]
     system = _systems().get(key) or _systems().get(" ".join(unknown), "")
+    if not system and len(unknown) > 1 and all(word in _systems() for word in unknown):
+        system = " ".join(_systems()[word] for word in unknown)
     form = _form(_WORDS(_ASIDE.sub("", name).lower()) or words, unknown, bool(frames), system)
     if form and words[-1] in _words("neutral", "documents") and not _is_bound(words, unknown):
         return Heading(name, key, max(form, Form.PART))
@@ -90,20 +95,35 @@ def shorten(text: str) -> str:
     return f"{text[:half].rpartition(' ')[0]} … {text[-half:].partition(' ')[2]}"
 
 
+def names_a_section(key: str) -> bool:
+    return not _words("neutral", "sections").isdisjoint(key.split())
+
+
+def names_a_side(words: list[str]) -> bool:
+    """True of "right knee", but not of "right knee pain"."""
+    is_paired = len(words) > 1 and word_list("paired").issuperset(words[1:])
+    return is_paired and words[0] in word_list("sides")
+
+
+def is_noun(word: str) -> bool:
+    """Whether a header can end in the word."""
+    return word in _words("neutral", "sections") or word in _words("neutral", "parts")
+
+
 def _form(words: list[str], unknown: list[str], has_frame: bool, system: str) -> Form:
     unknown = [word for word in unknown if word in words]
     if len(words) > _MOST_WORDS or not word_list("not_in_headers").isdisjoint(unknown):
         return Form.TEXT
-    if " ".join(words) in table("sections")["neutral"]["phrases"]:
+    points_on = words[0] in word_list("imperatives") and not word_list("pointers").isdisjoint(words)
+    if " ".join(words) in table("sections")["neutral"]["phrases"] or (points_on and not unknown):
         return Form.SECTION
     sections = _words("neutral", "sections")
     if unknown:
-        is_side = word_list("paired").issuperset(words[1:]) and words[0] in word_list("sides")
-        is_named = words[-1] in sections and not any(word[0].isdigit() for word in words)
-        return Form.PART if system or is_named or (is_side and len(words) > 1) else Form.TITLE
+        is_named = is_noun(words[-1]) and not any(word[0].isdigit() for word in words)
+        return Form.PART if system or is_named or names_a_side(words) else Form.TITLE
     if words[-1] in sections and words[0] not in word_list("imperatives"):
         return Form.SECTION
-    is_part = words[-1] in _words("neutral", "parts") or not sections.isdisjoint(words)
+    is_part = is_noun(words[-1]) or not sections.isdisjoint(words)
     return Form.PART if has_frame or is_part or words == ["continue"] else Form.TITLE
 
 

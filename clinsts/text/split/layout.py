@@ -13,6 +13,7 @@ from clinsts.text.split.memo import Memo
 
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 24, 55, 135
 _RAGGED = 12  # the longest line that is seen to wrap can be this much short of the margin
+NEARLY_FULL = 0.7  # of the width
 _FLAT_LINE_LENGTH = 400
 
 _LINE = re.compile(r"(\s*)(\S.*)")
@@ -45,6 +46,7 @@ class Layout(NamedTuple):
     lines: list[Block]
     width: int = 0  # of the longest line, or where lines are wrapped
     is_wrapped: bool = False  # some line is seen to wrap
+    is_prose: bool = False  # no short line ends without a stop, unless it is a header
     is_flat: bool = False  # a run of spaces stands for a line break, or is only spaces
     spaces_sentences: bool = False  # in a flat note, two spaces may part any two sentences
     is_collapsed: bool = False  # it is flat, and not even two spaces show where its lines were
@@ -58,7 +60,14 @@ def read_layout(note: str) -> Layout:
     wraps: list[int] = []
     lines = _lines(_RUN.findall(text.rstrip()), 0, wraps)
     lines[0].after_blank = True
-    return Layout(text, lines, *_wrap_width(lines, wraps))
+    width, is_wrapped = _wrap_width(lines, wraps)
+    is_prose = is_wrapped and not any(
+        each.line.ending == Ending.OPEN
+        and each.reach < NEARLY_FULL * width
+        and not _is_named(each.line)
+        for each in lines
+    )
+    return Layout(text, lines, width, is_wrapped, is_prose)
 
 
 def _lines(runs: list[tuple[str, str]], offset: int, wraps: list[int]) -> list[Block]:
@@ -89,6 +98,10 @@ def _read_space(space: str) -> tuple[bool, int]:
 _SPACES = Memo(_read_space)
 
 
+def _is_named(line: Line) -> bool:
+    return line.heading is not None and line.heading.form >= Form.PART
+
+
 def _is_prose(run: Line) -> bool:
     return (run.is_prose or run.ending > Ending.OPEN) and not run.has_cells
 
@@ -117,7 +130,13 @@ def _flat_layout(text: str) -> Layout:
         Block(start, end, 0, start - before >= 4, LINES[text[start:end]], 0)
         for (_, before), (start, end) in pairwise([(-4, -4), *spans])
     ]
-    return Layout(text, lines, 0, False, True, not _ONE_SPACE_AFTER_STOP(text), is_collapsed)
+    return Layout(
+        text,
+        lines,
+        is_flat=True,
+        spaces_sentences=not _ONE_SPACE_AFTER_STOP(text),
+        is_collapsed=is_collapsed,
+    )
 
 
 def _between_headers(text: str, start: int, end: int) -> list[tuple[int, int]]:
@@ -166,5 +185,5 @@ def _wraps(above: Block, below: Block, longest: int) -> bool:
     return (
         has_stop
         and lower.opening == Opening.LOWER
-        and above.reach + lower.first_word > 0.7 * longest
+        and above.reach + lower.first_word > NEARLY_FULL * longest
     )

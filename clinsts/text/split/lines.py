@@ -14,9 +14,9 @@ from clinsts.text.split.tables import has_cells
 _LONGEST_HEADER = 80
 _FIRST_CLAUSE = re.compile(r"\.(?: |$)|[,;]").split
 _PHRASE = re.compile(
-    r"[*=_\[ -]*[^\W\d_](?:[^\W\d]|[ /&'’().,-])*(?:(#? ?\d{1,2})[*=_\] ]*|[*=\]]+)?"
+    r"[*=_\[ -]*(?:24[ -]?)?[^\W\d_](?:[^\W\d]|[ /&'’().,-])*(?:(#? ?\d{1,2})[*=_\] ]*|[*=\]]+)?"
 )
-_NAME_AND_DOSE = re.compile(r"[a-z]{4}[\w/()-]*(?: [a-zA-Z()/-]+){0,3} \d").match
+_NAME_AND_DOSE = re.compile(r"[a-z]{4}[\w/(),-]*(?: [a-zA-Z()/,-]+){0,3} \d").match
 _INNER_STOP = re.compile(r"\.(?<=[\w)%]{2}\.)\s+[A-Z\d]").search
 
 
@@ -52,6 +52,7 @@ class Line(NamedTuple):
     first_word: int  # its length
     is_prose: bool = False  # a sentence ends inside it
     has_cells: bool = False
+    is_shouted: bool = False  # several words in capitals
     heading: Heading | None = None  # set if the whole line could be a header or a title
     is_date: bool = False
     marker: str = ""  # the same for all items of one list
@@ -63,29 +64,24 @@ def read_line(text: str) -> Line:
         return Line(Opening.RULE, Ending.STOP, len(text))
     first, ending, is_prose = text[:40].split(None, 1)[0], _ending(text), bool(_INNER_STOP(text))
     is_short = len(text) <= _LONGEST_HEADER and ending != Ending.STOP
-    if marker := marker_at(text):
-        kind = "1" if marker[1] else "a" if text[0] in "(abcdefgh" else text[0]
-        body, number = text[marker.end() :], int(marker[1] or 0)
-        is_marked = is_short and (text.startswith("##") or (body[-1] == ":" and body.isupper()))
-        heading = HEADINGS[body] if is_marked and _could_head(body) else None
-        return Line(
-            Opening.ITEM,
-            ending,
-            len(first),
-            is_prose,
-            has_cells(body),
-            heading,
-            False,
-            kind,
-            number,
+    marker = marker_at(text)
+    body = text[marker.end() :] if marker else text
+    is_date = is_short and not marker and text[-1] in "0123456789:mM" and bool(DATE(text))
+    cells, is_shouted = not is_date and has_cells(body), body.isupper() and " " in body
+    heading, kind, number = None, "", 0
+    if marker:
+        kind, number = (
+            "1" if marker[1] else "a" if ")" in marker[0] else text[0],
+            int(marker[1] or 0),
         )
-    cells = has_cells(text)
-    if not is_short:
-        return Line(_opening(text, first), ending, len(first), is_prose, cells)
-    is_date = text[-1] in "0123456789:mM" and bool(DATE(text))
-    heading = HEADINGS[text] if is_date or (not cells and _could_head(text)) else None
+        is_short = is_short and (text.startswith("##") or (body[-1] == ":" and body.isupper()))
+    elif text[0] == "-" and text[1:3].isalpha():  # an item, though its dash is kept as a word
+        kind, is_short = "-", False
+    if is_date or (is_short and not cells and _could_head(body)):
+        heading = HEADINGS[body]
+    opening = Opening.ITEM if kind else _opening(text, first)
     return Line(
-        _opening(text, first), ending, len(first), is_prose, cells and not is_date, heading, is_date
+        opening, ending, len(first), is_prose, cells, is_shouted, heading, is_date, kind, number
     )
 
 
@@ -111,7 +107,7 @@ def _opening(text: str, first: str) -> int:
         return Opening.DOSED if opening == Opening.LOWER and _NAME_AND_DOSE(text) else opening
     if BOX.match(text):
         return Opening.OPENER
-    if text[0] in "(,;)/&=" or is_answer(_FIRST_CLAUSE(text[:100], 1)[0].lower()):
+    if text[0] in "(,;)/&=%'" or is_answer(_FIRST_CLAUSE(text[:100], 1)[0].lower()):
         return Opening.AMOUNT
     return Opening.NUMBER
 

@@ -4,13 +4,13 @@ import re
 
 # Group 1 is a list's number. A sign before a number is no bullet, unless a space follows it.
 MARKER = re.compile(
-    r"(?:[-*•·▪◦‣–●○■➢►]|#{1,6}|\(?(\d{1,2})[.)]|#\d{1,2}[.):]?|\(?[a-h]\))[ \t\xa0]+(?=\S)"
+    r"(?:[-*•·▪◦‣–●○■➢►]|#{1,6}|\(?(\d{1,2})[.)]|#\d{1,2}[.):]?|\(?[a-hA-H]\)\.?)[ \t\xa0]+(?=\S)"
 )
-# "1.No effusion", "-Continue", "#AKI". A dash before a short word may deny it: "-ve", "-SI".
-_TIGHT_MARKER = re.compile(r"(?:(\d{1,2})[.)]|[•·▪◦‣●#]|-(?=[A-Z][a-z]{2}))(?=[^\W\d_]{2})")
-_MARKER_STARTS = frozenset("-*•·▪◦‣–●○■➢►#(0123456789abcdefgh")
+# "1.No effusion", "#AKI", "-Continue aspirin daily". Before a name, a dash may deny it: "-Fever".
+_TIGHT_MARKER = re.compile(r"(?:(\d{1,2})[.)]|[•·▪◦‣●#]|-(?=[A-Z][a-z]{2,} \w+ \w))(?=[^\W\d_]{2})")
+_MARKER_STARTS = frozenset("-*•·▪◦‣–●○■➢►#(0123456789abcdefghABCDEFGH")
 
-LABEL = re.compile(r"((?:[^:.;!?]|\.(?=\d)){1,70}):(?!\d\d|//|(?<=\d:)\d)")
+LABEL = re.compile(r"((?:[^:.;!?]|\.(?=\d)){1,70}):(?!//|(?<=\d:)\d)")
 RULE = re.compile(r"[-=_*~#+|:. ─═]{4,}").fullmatch
 BOX = re.compile(r"[\[(] {0,3}[xX✓✔+-]? {0,3}[\])]|[☐☑☒✓✔]")
 
@@ -29,6 +29,6 @@ DATE = re.compile(
 
 
 def marker_at(text: str, at: int = 0) -> re.Match[str] | None:
-    if text[at] not in _MARKER_STARTS:
+    if text[at] not in _MARKER_STARTS or text[at : at + 2].isalpha():
         return None
     return MARKER.match(text, at) or _TIGHT_MARKER.match(text, at)

@@ -48,6 +48,7 @@ class Scope(NamedTuple):
     frames: tuple[str, ...] = ()
     context: Context = PLAIN
     is_past: bool = False
+    is_bounded: bool = False  # it, or one that it stands in, has an extent
 
 
 class Outline:
@@ -59,7 +60,12 @@ class Outline:
 
     def leave(self, block: Block, previous: Block) -> None:
         """Close the scopes that end before a block."""
-        while self.scope.extent and _ends_before(self.scope, block, previous):
+        while self.scope.is_bounded:
+            bounded = self.scope
+            if not bounded.extent:
+                bounded = next(scope for scope in reversed(self._outer) if scope.extent)
+            if not _ends_before(bounded, block, previous):
+                return
             self.scope = self._outer.pop()
 
     def close(self, level: Level) -> None:
@@ -68,7 +74,9 @@ class Outline:
 
     def close_for(self, heading: Heading, level: Level, block: Block, previous: Block) -> None:
         """Close the scopes that a new one of this level replaces, unless it is laid out inside."""
-        while self.scope.level >= level and not self._holds(heading, block, previous):
+        while self._outer and (self.scope.level >= level or _is_outdented(self.scope, block)):
+            if self._holds(heading, block, previous):
+                return
             self.scope = self._outer.pop()
 
     def open(
@@ -92,7 +100,10 @@ class Outline:
         path = (*outer.path, heading.name) if is_header else outer.path
         is_past = outer.is_past or heading.is_past
         self._outer.append(outer)
-        self.scope = Scope(start, level, extent, block, heading, path, frames, context, is_past)
+        level, is_bounded = max(level, outer.level), outer.is_bounded or bool(extent)
+        self.scope = Scope(
+            start, level, extent, block, heading, path, frames, context, is_past, is_bounded
+        )
 
     def _holds(self, heading: Heading, block: Block, previous: Block) -> bool:
         scope = self.scope
@@ -101,26 +112,20 @@ class Outline:
             return False
         if 0 < block.indent - opener.indent < _CENTRED:
             return True
+        if opener.line.is_date:  # at the head of a note, it is only the note's date
+            return opener is not self._first and not heading.binding
         if outer.is_neutral or not (opener is previous or scope is self._holder):
-            return (
-                opener.line.is_date
-                and block.line.ending == Ending.COLON
-                and not block.line.is_date
-                and opener is not self._first
-            )
-        if opener.line.is_date:
-            holds = opener is not self._first and not heading.binding
-        else:
-            is_set_off = opener.after_blank and not block.after_blank and opener is not self._first
-            is_louder = outer.name.isupper() and not heading.name.isupper()
-            holds = (
-                is_set_off
-                or is_louder
-                or bool(outer.binding and not heading.binding and opener is previous)
-            )
-        if holds:
+            return False
+        is_set_off = opener.after_blank and not block.after_blank and opener is not self._first
+        is_louder = outer.name.isupper() and not heading.name.isupper()
+        is_side = bool(outer.binding) and not heading.binding and opener is previous
+        if holds := is_set_off or is_louder or is_side:
             self._holder = scope
         return holds
+
+
+def _is_outdented(scope: Scope, block: Block) -> bool:
+    return block.indent < scope.block.indent < _CENTRED and not scope.frames
 
 
 def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
@@ -138,4 +143,5 @@ def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
         return not marker
     if marker:
         return marker == opener.line.marker or block.indent < opener.indent
-    return is_parted or opener.line.ending != Ending.COLON
+    is_introduced = opener.line.ending == Ending.COLON or opener.line.marker == "#"
+    return is_parted or not is_introduced or (previous is not opener and bool(previous.line.marker))

@@ -31,7 +31,7 @@ class NoteReader:
             if line.opening == Opening.RULE:
                 self._add_rule(block, following)
                 continue
-            if outline.scope.extent:
+            if outline.scope.is_bounded:
                 outline.leave(block, self._previous)
             if line.has_cells:
                 self._add_row(block, following)
@@ -114,6 +114,13 @@ class NoteReader:
             return
         heading, level, extent = lead
         replaced = Level.TITLE if level is Level.TITLE else Level.LINE_HEADER
+        if (
+            block.after_blank
+            and block.line.heading
+            and heading.is_shouted
+            and not outline.scope.frames
+        ):
+            replaced = Level.SUBSECTION
         outline.close_for(heading, replaced, block, self._previous)
         introduces = block.line.ending == Ending.COLON or block.line.is_date
         outline.open(offset + (found[-1][0] if introduces else 0), heading, block, level, extent)
@@ -122,7 +129,7 @@ class NoteReader:
 
     def _add_row(self, block: Block, following: Block | None) -> None:
         text, start, end, scope = self._text, block.start, block.end, self._outline.scope
-        if not self._previous.line.has_cells:
+        if not (self._previous.line.has_cells or self._previous.indent > block.indent):
             self._table = Table()
         marker = marker_at(text, start) if block.line.marker else None
         body = marker.end() if marker else start

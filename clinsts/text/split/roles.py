@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from clinsts.text.knowledge import word_list
 from clinsts.text.normalize.keys import folded_key
-from clinsts.text.split.headings import HEADINGS, Form, Heading
+from clinsts.text.split.headings import (
+    HEADINGS,
+    Form,
+    Heading,
+    is_noun,
+    names_a_section,
+    names_a_side,
+)
 from clinsts.text.split.layout import Block
 from clinsts.text.split.lines import Ending, Opening
 from clinsts.text.split.markers import BOX
@@ -24,25 +31,41 @@ class LeadIn(NamedTuple):
 
 def is_header(heading: Heading, block: Block, following: Block | None) -> bool:
     """Whether a line is surely no content. A doubtful one is kept as text, and may still lead."""
-    line, is_shouted = block.line, heading.name.isupper()
+    line = block.line
     if line.is_date or block.is_tail:
         return False
     if heading.form is Form.SECTION or line.marker:
         return True
-    if line.ending == Ending.COLON:
-        is_dated = any(map(str.isdigit, heading.binding))
-        is_name = is_shouted or (heading.form is Form.TITLE and heading.key.count(" ") < 3)
-        return heading.form is Form.PART or (is_name and not is_dated)
-    if heading.form is not Form.PART or following is None:
-        return False
-    is_set_off = block.after_blank and not following.after_blank
-    if heading.topic and not heading.is_system:
-        return is_shouted and (is_set_off or not _is_shouted(following))
-    if is_set_off or (is_shouted and len(heading.name) > 3 and not _is_shouted(following)):
-        return True
+    if line.ending != Ending.COLON:
+        return (
+            heading.form is Form.PART
+            and following is not None
+            and _stands_out(heading, block, following)
+        )
+    is_dated = any(map(str.isdigit, heading.binding))
+    is_name = heading.name.isupper() or (heading.form is Form.TITLE and _is_short(heading))
+    return heading.form is Form.PART or (is_name and not is_dated)
+
+
+def _stands_out(heading: Heading, block: Block, following: Block) -> bool:
+    """Whether the layout makes a header of words that could also be an order or a finding."""
     below = following.line
-    opens_text = below.marker or below.ending == Ending.STOP or following.indent > block.indent
-    return bool(heading.binding or (opens_text and heading.is_system and " " not in heading.name))
+    is_set_off = block.after_blank and not following.after_blank
+    if heading.name.isupper() and (is_set_off or (len(heading.name) > 3 and not below.is_shouted)):
+        return not (_is_order(heading) and heading.topic)
+    if heading.is_system:
+        opens_text = below.marker or below.ending == Ending.STOP or following.indent > block.indent
+        return is_set_off or bool(opens_text and " " not in heading.name)
+    if heading.binding:
+        return names_a_side(heading.key.split())
+    if _is_order(heading):
+        return False
+    if heading.topic:
+        opens_note = block.start == block.indent
+        return is_set_off and (
+            not opens_note or (names_a_section(heading.key) and not heading.frames)
+        )
+    return is_set_off or bool(heading.frames and block.after_blank and _ends_in_noun(heading))
 
 
 def header_level(heading: Heading) -> Level:
@@ -78,8 +101,9 @@ def lead_in(block: Block, following: Block, first: str, last: str, is_first: boo
             return LeadIn(HEADINGS[last], Level.ITEM, Extent.ITEM)
         return LeadIn(HEADINGS[last], Level.TITLE, extent)
     if line.marker:
-        has_sublist = line.marker in "1#" and below.marker not in ("", "#", line.marker)
-        name = _NAME(first) if is_indented or has_sublist else None
+        has_sublist = line.marker == "1" and below.marker not in ("", "#", line.marker)
+        is_problem = line.marker == "#" and below.marker != "#" and not following.after_blank
+        name = _NAME(first) if is_indented or has_sublist or is_problem else None
         return LeadIn(HEADINGS[name[0]].as_topic(), Level.ITEM, Extent.ITEM) if name else None
     if line.opening == Opening.LABEL:
         # "PART 1: LEFT BREAST" names the specimen that the next lines describe.
@@ -87,12 +111,11 @@ def lead_in(block: Block, following: Block, first: str, last: str, is_first: boo
         return LeadIn(_bound_to(first), Level.TITLE, Extent.PARAGRAPH) if is_counted else None
     if line.heading is None:
         return None
-    if line.is_date:
+    if line.is_date or _is_lone_verb(line.heading):
         return LeadIn(line.heading, Level.TITLE, Extent.PARAGRAPH)
     if not _is_title(line.heading, block, following, is_first):
         return None
-    is_sure = line.heading.binding or (line.heading.frames and not line.heading.topic)
-    heading = line.heading if is_sure else line.heading.as_topic()
+    heading = line.heading if _is_sure(line.heading, is_first) else line.heading.as_topic()
     return LeadIn(heading, Level.TITLE, Extent.INDENT if is_indented else extent)
 
 
@@ -100,39 +123,50 @@ def _is_title(heading: Heading, block: Block, following: Block, is_first: bool) 
     """Whether a phrase with no colon is laid out as the title of what follows."""
     if heading.is_neutral or heading.key.count(" ") >= _MOST_TITLE_WORDS or "," in heading.name:
         return False
-    below, is_shouted = following.line, heading.name.isupper()
     if heading.form is Form.TEXT and not heading.frames:
         return False
     if following.indent > block.indent:
         return True
-    if is_shouted and (heading.frames or heading.binding or _SPELLED_OUT(heading.name)):
-        return block.after_blank or bool(heading.frames) or not _is_shouted(following)
+    below, is_order = following.line, _is_order(heading)
+    is_worded = heading.frames or heading.binding or _SPELLED_OUT(heading.name)
+    is_louder = block.after_blank or heading.frames or not below.is_shouted
+    if heading.name.isupper() and is_worded and is_louder:
+        return True
+    if heading.form is Form.PART and not is_order and names_a_section(heading.key):
+        return block.after_blank or not following.after_blank
     if following.after_blank:
         return False
-    is_order = heading.key.partition(" ")[0] in word_list("imperatives")
-    if heading.form is Form.PART and not is_order:
-        return True
-    is_set_off = block.after_blank and not is_first
+    is_set_off = block.after_blank and (not is_first or bool(heading.binding))
     if below.marker:
-        return is_set_off or (
-            below.marker not in "1#" and heading.key.count(" ") < 3 and not is_order
-        )
-    is_next_name = (
-        below.heading and below.heading.form is Form.TITLE and below.opening >= Opening.ACRONYM
-    )
-    return (is_set_off and not is_next_name) or (
-        block.after_blank and bool(heading.binding) and heading.key[-1].isdigit()
-    )
+        return is_set_off or (below.marker not in "1#" and _is_short(heading) and not is_order)
+    is_list_of_names = below.heading is not None and below.heading.form is Form.TITLE
+    return is_set_off and not is_list_of_names
 
 
-def _is_shouted(block: Block) -> bool:
-    heading = block.line.heading
-    return (
-        heading is not None
-        and heading.name.isupper()
-        and heading.form < Form.SECTION
-        and " " in heading.name
-    )
+def _is_sure(heading: Heading, is_first: bool) -> bool:
+    """Whether a title's frames, side or date hold. The note's own title, as POD 2, only may."""
+    if heading.binding:
+        return not is_first
+    is_name = _ends_in_noun(heading) or heading.name.isupper()
+    return bool(heading.frames) and not heading.topic and is_name
+
+
+def _is_lone_verb(heading: Heading) -> bool:
+    """A line of "Stop" or "Held" may be about the line before it, or those after."""
+    return " " not in heading.key and bool(heading.frames or _is_order(heading))
+
+
+def _is_short(heading: Heading) -> bool:
+    return heading.key.count(" ") < 3
+
+
+def _is_order(heading: Heading) -> bool:
+    return heading.key.partition(" ")[0] in word_list("imperatives")
+
+
+def _ends_in_noun(heading: Heading) -> bool:
+    """True of "Discontinued medications", unlike the statement "Medications discontinued"."""
+    return is_noun(heading.key.rpartition(" ")[2])
 
 
 def _bound_to(text: str) -> Heading:

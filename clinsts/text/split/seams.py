@@ -1,13 +1,13 @@
 """Judge from the layout whether a line carries on from the block above it."""
 
+from clinsts.text.knowledge import word_list
 from clinsts.text.split.headings import Form
-from clinsts.text.split.layout import Block, Layout
+from clinsts.text.split.layout import NEARLY_FULL, Block, Layout
 from clinsts.text.split.lines import Ending, Line, Opening
 from clinsts.text.split.markers import BOX, MARKER
 from clinsts.text.split.subjects import is_answer
 
 _RAGGED = 2  # a word that would only just have fitted may still have been wrapped
-_NEARLY_FULL = 0.7
 _POSSIBLE_WRAPS = range(56, 136)
 
 
@@ -57,8 +57,9 @@ def between_lines(layout: Layout, first: Block, above: Block, below: Block, numb
     if lower.is_date:
         return Seam.CUT
     hangs = below.indent > first.indent and first.line.marker and opening < Opening.CAPITAL
-    is_ragged = layout.is_wrapped and above.reach > _NEARLY_FULL * layout.width
-    if hangs or (is_ragged and opening == Opening.LOWER):
+    is_ragged = layout.is_wrapped and above.reach > NEARLY_FULL * layout.width
+    runs_on = opening == Opening.LOWER or (layout.is_prose and opening < Opening.OPENER)
+    if hangs or (is_ragged and runs_on):
         return Seam.LIKELY_JOIN
     seam = _after_short_line(first.line, upper, lower)
     return Seam.CUT if seam == Seam.LIKELY_CUT and above.reach * 2 < layout.width else seam
@@ -87,7 +88,11 @@ def between_spaces(layout: Layout, first: Block, above: Block, below: Block, num
     is_value = not _is_header(lower) and is_answer(after.lower())
     is_header = first is above and _is_header(upper)
     if upper.ending == Ending.COLON:
-        return Seam.JOIN if is_value and not is_header else Seam.LIKELY_CUT
+        return (
+            Seam.JOIN
+            if (is_value or after[0] in "[0123456789") and not is_header
+            else Seam.LIKELY_CUT
+        )
     if upper.ending == Ending.STOP or (
         upper.ending == Ending.ABBREVIATION and lower.opening > Opening.AMOUNT
     ):
@@ -96,12 +101,18 @@ def between_spaces(layout: Layout, first: Block, above: Block, below: Block, num
         return Seam.JOIN if goes_on and lower.ending == Ending.STOP else Seam.CUT
     if lower.is_date:
         is_cell = len(after) < 6 or upper.is_date or upper.ending < Ending.OPEN
-        return Seam.JOIN if is_cell else Seam.DOUBT
+        is_title = first.line.heading and first.line.heading.key in word_list("columns")
+        return Seam.JOIN if is_cell or is_title else Seam.DOUBT
     if is_header and (lower.opening != Opening.AMOUNT or upper.heading.form is Form.SECTION):  # type: ignore[union-attr]
         return Seam.CUT
     if upper.ending == Ending.DANGLING or lower.opening <= Opening.AMOUNT:
         return Seam.JOIN
-    if is_value and " " not in after and lower.ending != Ending.STOP:
+    if (
+        is_value
+        and " " not in after
+        and (len(after) != 2 or after.lower() == "no")
+        and lower.ending != Ending.STOP
+    ):
         return Seam.JOIN  # a status or a flag: ACTIVE, H
     if lower.opening == Opening.LABEL or _is_header(lower):
         return Seam.CUT
@@ -148,7 +159,7 @@ def _after_stop(layout: Layout, above: Block, lower: Line) -> int:
         return Seam.JOIN
     if upper.ending == Ending.ABBREVIATION:
         return Seam.JOIN if lower.opening <= Opening.AMOUNT else Seam.LIKELY_CUT
-    is_ragged = layout.is_wrapped and _NEARLY_FULL * layout.width < above.reach <= layout.width
+    is_ragged = layout.is_wrapped and NEARLY_FULL * layout.width < above.reach <= layout.width
     is_paragraph = above.after_blank and upper.opening == Opening.LABEL
     return Seam.JOIN if is_ragged and is_paragraph else Seam.CUT
 
@@ -158,7 +169,7 @@ def _after_full_line(layout: Layout, first: Block, upper: Line, lower: Line) -> 
         return Seam.LIKELY_CUT
     if upper.is_prose and layout.is_wrapped and not first.line.marker:
         return Seam.JOIN if lower.opening < Opening.CAPITAL else Seam.LIKELY_JOIN
-    if lower.opening <= Opening.LOWER or upper.ending == Ending.LEANING:
+    if lower.opening <= Opening.LOWER or upper.ending == Ending.LEANING or layout.is_prose:
         return Seam.LIKELY_JOIN
     if lower.opening == Opening.DOSED:
         is_list = first.line.opening == Opening.DOSED and not layout.is_wrapped

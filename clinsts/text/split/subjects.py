@@ -8,7 +8,9 @@ _WORDS = re.compile(r"[^\W\d_]+").findall
 _ELEMENT = re.compile(r"[a-pr-wyz][a-z]:? \d").match  # "Na 140" and "Mg 1.8" name a test
 _LONGEST_ANSWER = 80
 _OPENING = 40  # characters that hold a sentence's subject
-_SUBJECTLESS = word_list("subjectless") | word_list("answers") | word_list("filler")
+_SUBJECTLESS = frozenset().union(
+    *map(word_list, ("subjectless", "answers", "filler", "kinsmen", "kinswomen"))
+)
 _RELATIVES = word_list("kinsmen") | word_list("kinswomen") | word_list("relatives")
 _PRONOUNS, _OUTCOMES = word_list("pronouns"), word_list("outcomes")
 _NOT_REFERRING = tuple(f"{phrase} " for phrase in table("sections")["referring"]["not"])
@@ -20,6 +22,8 @@ def lacks_subject(key: str) -> bool:
     second = rest.partition(" ")[0]
     if first in _PRONOUNS:
         return not (key[5:6].isdigit() or f"{key[:_OPENING]} ".startswith(_NOT_REFERRING))
+    if first[-1:] == ":" and first[:-1] in word_list("properties"):
+        return True
     if first in _OUTCOMES and second in word_list("because"):
         return True
     if (first.isalpha() and first not in _SUBJECTLESS) or (

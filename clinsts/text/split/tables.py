@@ -6,8 +6,8 @@ from typing import NamedTuple
 from clinsts.text.knowledge import word_list
 from clinsts.text.split.markers import DATE
 
-# Two spaces after a stop or a colon are only typing.
-_GAP = re.compile(r"  (?<=[^\s.:?!,;]  ) *|\t(?<=[^\t.:]\t)")
+# Spaces after a stop or a colon are only typing, and a few before a small letter justify prose.
+_GAP = re.compile(r"  (?<=[^\s.:?!,;]  )(?! ?[a-z]{2}) *|\t(?<=[^\t.:]\t)")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _DAY = re.compile(r"\d{1,2}/\d{1,2}|\d{4}|(?:day|pod|week) ?\d+", re.IGNORECASE).fullmatch
 _LAST_CELL = re.compile(r"\w  [A-Z]{4,}$").search  # the status after an order that fills its cell
@@ -51,7 +51,7 @@ def are_titles(row: list[Cell], is_ruled: bool) -> bool:
     is_named = row[0].text.lower() in word_list("columns")
     if all(DATE(cell.text) or (_DAY(cell.text) and (is_named or len(row) > 2)) for cell in row[1:]):
         return True
-    if any(cell.text[0].isdigit() and not DATE(cell.text) or ":" in cell.text for cell in row):
+    if any((cell.text[0].isdigit() and not DATE(cell.text)) or ":" in cell.text for cell in row):
         return False
     return is_named or is_ruled or len(row) > 2 or row[0].start > 0
 
