@@ -6,8 +6,8 @@ from typing import NamedTuple
 from clinsts.text.knowledge import word_list
 from clinsts.text.split.markers import DATE
 
-# Two spaces after a stop or a colon are only typing.
-_GAP = re.compile(r"  (?<=[^\s.:?!,;]  ) *|\t(?<=[^\t.:]\t)")
+# Spaces after a stop or a colon are only typing, and a few before a small letter justify prose.
+_GAP = re.compile(r"  (?<=[^\s.:?!,;]  )(?! ?[a-z]{2}) *|\t(?<=[^\t.:]\t)")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _DAY = re.compile(r"\d{1,2}/\d{1,2}|\d{4}|(?:day|pod|week) ?\d+", re.IGNORECASE).fullmatch
 _LAST_CELL = re.compile(r"\w  [A-Z]{4,}$").search  # the status after an order that fills its cell
