@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clinsts.ontology.mesh import MeshIndex
 from clinsts.redundancy.chart import ChartState
 from clinsts.redundancy.standing import Link
-from clinsts.text.facts.items import read_items
+from clinsts.text.facts.items import Item, read_items
 from clinsts.text.facts.lexicon import DRUG, NEGATED, NEGATION, SUBJECT_KINDS
 from clinsts.text.facts.quantities import is_unit
 from clinsts.text.normalize.stems import stem
@@ -16,6 +16,7 @@ from clinsts.text.normalize.words import normal_words
 _FOLLOWED = 50  # lines for each term
 _MOST_WORDS_KEPT = 300_000
 _DENIAL, _NUMBER = "=no", "=number"
+_NEWS = ("action", "trend", "course")
 _TELLING = ("side", "route", "action", "trend", "status", "severity", "state", "value", "frequency")
 
 
@@ -104,7 +105,32 @@ class NearLines:
             is_near = 2 * len(shared) >= min(len(theirs.terms), len(ours.terms))
             if not is_near or not (drugs.isdisjoint(theirs.terms) or drugs.isdisjoint(ours.terms)):
                 return False
-        if (_DENIAL in ours.facts) != (_DENIAL in theirs.facts) or not theirs.facts <= ours.facts:
+        is_edit = len(theirs.terms - shared) == len(ours.terms - shared) == 1 < len(shared)
+        if not is_edit and theirs.facts <= ours.facts and _DENIAL not in ours.facts - theirs.facts:
+            return False
+        # Word by word they may differ, so they are worth reading as sentences.
+        old, new = self._chart.exact(own).facts, self._chart.exact(other).facts
+        return _conflict(old, new) or (is_edit and {i.key for i in new} != {i.key for i in old})
+
+
+def _conflict(old: list[Item], new: list[Item]) -> bool:
+    """Whether `new` denies what `old` says, does something about it, or gives it another value."""
+    said = {(item.key, item.negated) for item in old}
+    amounts = {item.quantity.amount for item in old if item.quantity and not item.quantity.unit}
+    slots = {_slot(item) for item in old}
+    for item in new:
+        if (item.key, item.negated) in said or item.key == "continue":
+            continue
+        if (item.key, not item.negated) in said or item.kind in _NEWS:
             return True
-        is_edit = len(theirs.terms - shared) == len(ours.terms - shared) == 1
-        return is_edit and len(shared) > 1
+        if item.quantity and (item.quantity.amount in amounts or not item.quantity.unit):
+            written = {other.quantity.amount for other in old if other.quantity}
+            if written and item.quantity.amount not in written:
+                return True
+        elif item.kind not in SUBJECT_KINDS and _slot(item) in slots:
+            return True
+    return False
+
+
+def _slot(item: Item) -> tuple[str, str]:
+    return item.kind, item.quantity.unit if item.quantity else ""
