@@ -1,6 +1,6 @@
 """Grade the splitter alone on labelled charts, in each layout of gold.py.
 
-    splitting.py CHART_DIR... [--misses]
+    splitting.py CHART_DIR... [--misses] [--growth]
 
 whole     a labelled line is exactly one snippet, or a whole number of them
 copies    a C line has the keys and frames of an earlier line with its words
@@ -8,15 +8,18 @@ usable    and no doubtful boundary ties it to a line that is no copy
 topics    and it has that line's topics too
 headers   a line labelled H is a header
 content   any other line is not
+
+--growth also times one note of 2 MB against one of 0.25 MB, both made of the charts' lines.
 """
 
 import argparse
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import cycle, groupby, islice
 from pathlib import Path
 
-from gold import LIST_MARKER, Note, lay_out, read_timelines
+from gold import LIST_MARKER, Line, Note, lay_out, read_timelines
 
 from clinsts.text.normalize.keys import copy_key
 from clinsts.text.split import Splitter
@@ -59,12 +62,26 @@ def grade_chart(notes: list[Note], styles: list[int]) -> Iterator[tuple[str, boo
             sources.append((keys, topics))
 
 
+def seconds(lines: list[Line], style: int, size: int) -> float:
+    """Numbering the lines keeps a longer note from gaining by the caches."""
+    numbered = (
+        (label, f"{text[:-1]} {size + at}{text[-1]}")
+        for at, (label, text) in enumerate(cycle(lines))
+    )
+    parts = list(islice(numbered, size // 20))
+    note = "".join(lay_out(parts[at : at + 50], style)[0] for at in range(0, len(parts), 50))[:size]
+    start = time.process_time()
+    Splitter().split(note)
+    return time.process_time() - start
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--misses", action="store_true", help="print the lines that fall short")
+    parser.add_argument("--growth", action="store_true", help="time a long note")
     args = parser.parse_args()
     notes = [note for folder in args.folders for note in read_timelines(folder)]
     charts = [list(chart) for _, chart in groupby(notes, lambda note: note[0]["patient_id"])]
@@ -78,6 +95,12 @@ def main() -> None:
                     print(layout, measure, shown, sep="\t")
         shares = (f"{m} {met[m] / total[m]:.1%} of {total[m]}" for m in MEASURES if total[m])
         print(f"{layout:<11}", *shares, sep="  ")
+    lines = [line for _, body in notes for line in body]
+    for layout in ("wrapped", "flat") if args.growth else ():
+        short, long = (seconds(lines, LAYOUTS[layout][0], size) for size in (250_000, 2_000_000))
+        print(
+            f"{layout:<11}  8 times the text takes {long / short:.1f} times as long ({long:.1f} s)"
+        )
 
 
 if __name__ == "__main__":

@@ -60,15 +60,15 @@ UNDER_A_TOPIC = [
 ]
 NEUTRAL = [
     "HPI:", "Assessment", "ASSESSMENT AND PLAN", "A/P", "O/E", "S:", "Interval", "24 hour events:",
-    "Medications and follow-up", "Dear Dr. Okafor,", "Brief Hospital Course:", "## Plan", "**Exam:**",
-    "CARDIOLOGY PROGRESS NOTE", "Nursing handover", "MEDICATIONS (as listed):", "Reason for visit",
-    "CONTINUE these medications which have NOT CHANGED",
+    "Medications and follow-up", "Dear Dr. Okafor,", "Brief Hospital Course:", "## Plan",
+    "**Exam:**", "CARDIOLOGY PROGRESS NOTE", "Nursing handover", "MEDICATIONS (as listed):",
+    "Reason for visit", "CONTINUE these medications which have NOT CHANGED",
 ]  # fmt: skip
 CONTENT = [
     "NPO", "NKDA", "DNR/DNI", "Full code", "NIHSS 14", "PE", "Wound care", "Physical therapy",
     "Continue home medications", "Hold home medications", "Seasonal allergies", "Diuretic ceased",
-    "Discharge home today", "Allergies: penicillin", "FH: father had colon cancer", "Right knee pain",
-    "Date of service: 03/02/2023", "Antibiotics discontinued",
+    "Discharge home today", "Allergies: penicillin", "FH: father had colon cancer",
+    "Right knee pain", "Date of service: 03/02/2023", "Antibiotics discontinued",
     "L effusion on imaging",
 ]  # fmt: skip
 

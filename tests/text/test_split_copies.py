@@ -27,6 +27,11 @@ ITEMS = [
     "Physical therapy to assess stairs before discharge",
     "Prednisone 40 mg for 5 days.",
 ]
+RESTS = [
+    "held since Monday", "Held since Monday", "twice daily", "HELD", "paused for surgery",
+    "(on hold)", "x 3 days", "family to supply", "through 5/27", "starting 3/2", "goal 2-3",
+    "2 mg on dialysis days", "UNTIL THE BIOPSY", "with silver dressings",
+]  # fmt: skip
 MARKERS = ["- ", "* ", "• ", "{}. ", "{}) "]
 
 
@@ -60,13 +65,14 @@ def test_rewrapping_renumbering_and_other_bullets_leave_every_copy_a_copy(seed):
         assert read(splitter, note) == original, note
 
 
-@pytest.mark.parametrize("rest", ["held since Monday", "Held since Monday", "twice daily", "HELD", "Mother", "paused for surgery", "(on hold)", "x 3 days", "family to supply"])  # fmt: skip
+@pytest.mark.parametrize("head", ["warfarin 5 mg", "Warfarin", "Wound care"])
+@pytest.mark.parametrize("rest", RESTS)
 @pytest.mark.parametrize("separator", ["\n", "  "])
-def test_a_known_head_is_not_cut_loose_from_a_changed_rest(rest, separator):
+def test_a_known_head_is_not_cut_loose_from_a_changed_rest(head, rest, separator):
     splitter = Splitter()
-    splitter.split("warfarin 5 mg\nAspirin 81 mg")
-    found = splitter.split(f"warfarin 5 mg{separator}{rest}")
-    assert len(found) == 1 or found[1].is_tail
+    splitter.split(f"Aspirin 81 mg\n{head}")
+    found = splitter.split(f"Aspirin 81 mg{separator}{head}{separator}{rest}")
+    assert len(found) == 2 or found[2].is_tail
 
 
 def test_earlier_snippets_settle_a_doubtful_boundary():

@@ -5,9 +5,10 @@ the same words come out as the same snippets however they are wrapped.
 """
 
 from clinsts.text.normalize.keys import folded_key
+from clinsts.text.split.flat_seams import between_spaces
 from clinsts.text.split.layout import Block, Layout
 from clinsts.text.split.lines import LINES, Ending
-from clinsts.text.split.seams import Seam, between_lines, between_spaces
+from clinsts.text.split.seams import Seam, between_lines
 from clinsts.text.split.sentences import sentences
 
 _LONGEST_SENTENCE = 600  # that is looked up among earlier snippets

@@ -12,7 +12,7 @@ _LONGEST_KEY = 200
 
 
 def within(scope: Scope, key: str, is_later: bool) -> Context:
-    """The context of a snippet with a subject of its own. `is_later`: a sentence comes before it."""
+    """The context of a snippet with its own subject. `is_later`: a sentence comes before it."""
     context, heading = scope.context, scope.heading
     frames = [frame for frame in scope.frames if not states_frame(key, frame)]
     topic, lead = context.topic, context.lead

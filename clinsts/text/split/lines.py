@@ -16,7 +16,11 @@ _FIRST_CLAUSE = re.compile(r"\.(?: |$)|[,;]").split
 _PHRASE = re.compile(
     r"[*=_\[ -]*(?:24[ -]?)?[^\W\d_](?:[^\W\d]|[ /&'’().,-])*(?:(#? ?\d{1,2})[*=_\] ]*|[*=\]]+)?"
 )
-_NAME_AND_DOSE = re.compile(r"[a-z]{4}[\w/(),-]*(?: [a-zA-Z()/,-]+){0,3} \d").match
+_DOSE = rf"\d[\d.,/-]{{0,12}} ?(?i:{'|'.join(sorted(word_list('doses')))})\b"
+_OPENS_WITH_DOSE = re.compile(_DOSE).match
+_NAME_AND_DOSE = re.compile(
+    rf"[a-z]{{4}}[\w/(),-]*(?<!ing)(?: [a-zA-Z()/,-]+){{0,3}} {_DOSE}"
+).match
 _INNER_STOP = re.compile(r"\.(?<=[\w)%]{2}\.)\s+[A-Z\d]").search
 
 
@@ -26,7 +30,7 @@ class Opening:
 
     CONTINUING = 0  # "twice daily", "paused for surgery"
     AMOUNT = 1  # "500 mg", "(120/80)"
-    LOWER = 2
+    LOWER = 2  # also a dose with more to say: "5 mg on dialysis days"
     DOSED = 3  # "lisinopril 10 mg"
     NUMBER = 4
     ACRONYM = 5
@@ -109,7 +113,7 @@ def _opening(text: str, first: str) -> int:
         return Opening.OPENER
     if text[0] in "(,;)/&=%'" or is_answer(_FIRST_CLAUSE(text[:100], 1)[0].lower()):
         return Opening.AMOUNT
-    return Opening.NUMBER
+    return Opening.LOWER if _OPENS_WITH_DOSE(text) else Opening.NUMBER
 
 
 def _opening_of_word(word: str) -> int:
@@ -121,7 +125,8 @@ def _opening_of_word(word: str) -> int:
         )
     if word[1:].islower() or word == "A":
         return Opening.OPENER if word.lower() in word_list("openers") else Opening.CAPITAL
-    return Opening.ACRONYM
+    is_shouted = len(word) > 3 and word.lower() in word_list("continuing")
+    return Opening.CONTINUING if is_shouted else Opening.ACRONYM
 
 
 _OPENING_OF_WORD = Memo(_opening_of_word)

@@ -1,11 +1,8 @@
 """Judge from the layout whether a line carries on from the block above it."""
 
-from clinsts.text.knowledge import word_list
 from clinsts.text.split.headings import Form
 from clinsts.text.split.layout import NEARLY_FULL, Block, Layout
 from clinsts.text.split.lines import Ending, Line, Opening
-from clinsts.text.split.markers import BOX, MARKER
-from clinsts.text.split.subjects import is_answer
 
 _RAGGED = 2  # a word that would only just have fitted may still have been wrapped
 _POSSIBLE_WRAPS = range(56, 136)
@@ -27,18 +24,15 @@ def between_lines(layout: Layout, first: Block, above: Block, below: Block, numb
         return Seam.CUT
     if opening == Opening.RULE or upper.opening == Opening.RULE:
         return Seam.CUT
-    if first is above and upper.heading and _is_header(upper):
-        is_wrapped = (
-            opening <= Opening.LOWER and ending <= Ending.OPEN and _is_full(layout, above, lower)
-        )
-        if not (is_wrapped and layout.is_wrapped):
+    if first is above and upper.heading and heads(above, lower):
+        may_wrap = layout.is_wrapped and opening <= Opening.LOWER and ending <= Ending.OPEN
+        if not (may_wrap and _is_full(layout, above, lower)):
             return Seam.CUT
     if below.after_blank:
         return Seam.JOIN if ending == Ending.DANGLING and opening <= Opening.LOWER else Seam.CUT
     if opening == Opening.ITEM:
-        return _before_item(
-            upper, lower, layout.is_wrapped and _is_full(layout, above, lower), number
-        )
+        is_full = layout.is_wrapped and _is_full(layout, above, lower)
+        return _before_item(upper, lower, is_full, number)
     if ending >= Ending.ABBREVIATION:
         return _after_stop(layout, above, lower)
     if upper.has_cells or lower.has_cells:
@@ -56,79 +50,32 @@ def between_lines(layout: Layout, first: Block, above: Block, below: Block, numb
         return _after_full_line(layout, first, upper, lower)
     if lower.is_date:
         return Seam.CUT
-    hangs = below.indent > first.indent and first.line.marker and opening < Opening.CAPITAL
+    hangs = below.indent > first.indent and first.line.marker != "" and opening < Opening.CAPITAL
     is_ragged = layout.is_wrapped and above.reach > NEARLY_FULL * layout.width
     runs_on = opening == Opening.LOWER or (layout.is_prose and opening < Opening.OPENER)
     if hangs or (is_ragged and runs_on):
         return Seam.LIKELY_JOIN
-    seam = _after_short_line(first.line, upper, lower)
+    seam = after_short_line(first.line, upper, lower)
     return Seam.CUT if seam == Seam.LIKELY_CUT and above.reach * 2 < layout.width else seam
 
 
-def between_spaces(layout: Layout, first: Block, above: Block, below: Block, number: int) -> int:
-    """Two spaces are a line break, or stand between a drug and its dose, or between two cells."""
-    upper, lower = above.line, below.line
-    if Opening.RULE in (lower.opening, upper.opening):
-        return Seam.CUT
-    before, after = layout.text[above.start : above.end], layout.text[below.start : below.end]
-    if _is_bare_marker(before) and first is above:
-        return Seam.JOIN
-    if lower.opening == Opening.ITEM or _is_bare_marker(after):
-        ends_sentence = upper.ending == Ending.DANGLING and after[0].isdigit()
-        is_next = after.startswith((f"{number + 1}.", f"{number + 1})"))
-        return Seam.JOIN if ends_sentence and not is_next and not _is_header(upper) else Seam.CUT
-    if (
-        upper.ending == Ending.ABBREVIATION
-        and before[-3:-2] == " "
-        and lower.opening < Opening.OPENER
-    ):
-        return Seam.JOIN  # perhaps an initial, which is for the sentence's stops to tell
-    if BOX.fullmatch(before) or BOX.fullmatch(after) or before[-1] in "[(|" or after[0] in "])|":
-        return Seam.JOIN
-    is_value = not _is_header(lower) and is_answer(after.lower())
-    is_header = first is above and _is_header(upper)
-    if upper.ending == Ending.COLON:
-        return (
-            Seam.JOIN
-            if (is_value or after[0] in "[0123456789") and not is_header
-            else Seam.LIKELY_CUT
-        )
-    if upper.ending == Ending.STOP or (
-        upper.ending == Ending.ABBREVIATION and lower.opening > Opening.AMOUNT
-    ):
-        in_paragraph = layout.spaces_sentences and first.line.opening == Opening.LABEL
-        goes_on = in_paragraph and not below.after_blank and lower.opening < Opening.LABEL
-        return Seam.JOIN if goes_on and lower.ending == Ending.STOP else Seam.CUT
-    if lower.is_date:
-        is_cell = len(after) < 6 or upper.is_date or upper.ending < Ending.OPEN
-        is_title = first.line.heading and first.line.heading.key in word_list("columns")
-        return Seam.JOIN if is_cell or is_title else Seam.DOUBT
-    if is_header and (lower.opening != Opening.AMOUNT or upper.heading.form is Form.SECTION):  # type: ignore[union-attr]
-        return Seam.CUT
-    if upper.ending == Ending.DANGLING or lower.opening <= Opening.AMOUNT:
-        return Seam.JOIN
-    if (
-        is_value
-        and " " not in after
-        and (len(after) != 2 or after.lower() == "no")
-        and lower.ending != Ending.STOP
-    ):
-        return Seam.JOIN  # a status or a flag: ACTIVE, H
-    if lower.opening == Opening.LABEL or _is_header(lower):
-        return Seam.CUT
-    return _after_short_line(first.line, upper, lower)
-
-
-def _is_bare_marker(text: str) -> bool:
-    return len(text) < 5 and " " not in text and bool(MARKER.match(f"{text} x"))
-
-
-def _is_header(line: Line) -> bool:
+def looks_like_header(line: Line) -> bool:
     heading = line.heading
     if heading is None or (line.ending == Ending.DANGLING and heading.form is not Form.SECTION):
         return False
     is_shouted = heading.name.isupper() and len(heading.name) > 5 and line.ending == Ending.COLON
     return line.is_date or heading.form >= Form.PART or is_shouted
+
+
+def heads(above: Block, lower: Line) -> bool:
+    """Whether a line is the next one's header, unlike "Wound care⏎with silver dressings"."""
+    upper, heading = above.line, above.line.heading
+    if heading is None or not looks_like_header(upper):
+        return False
+    if heading.form is Form.SECTION or upper.ending == Ending.COLON or upper.is_date:
+        return True
+    stands_out = above.after_blank or heading.name.isupper() or heading.is_system or heading.frames
+    return lower.opening > (Opening.AMOUNT if stands_out else Opening.LOWER)
 
 
 def _is_full(layout: Layout, above: Block, lower: Line) -> bool:
@@ -149,7 +96,11 @@ def _before_item(upper: Line, lower: Line, is_full: bool, number: int) -> int:
 
 def _after_stop(layout: Layout, above: Block, lower: Line) -> int:
     """Joining here keeps a paragraph together, so that a label can govern all of it."""
-    if lower.opening == Opening.LABEL or lower.has_cells or (lower.heading and _is_header(lower)):
+    if (
+        lower.opening == Opening.LABEL
+        or lower.has_cells
+        or (lower.heading and looks_like_header(lower))
+    ):
         return Seam.CUT
     upper = above.line
     is_full = layout.is_wrapped and _is_full(layout, above, lower)
@@ -177,14 +128,11 @@ def _after_full_line(layout: Layout, first: Block, upper: Line, lower: Line) -> 
     return Seam.DOUBT if layout.is_wrapped else Seam.LIKELY_CUT
 
 
-def _after_short_line(first: Line, upper: Line, lower: Line) -> int:
+def after_short_line(first: Line, upper: Line, lower: Line) -> int:
     if lower.opening == Opening.AMOUNT:
         return Seam.LIKELY_JOIN
     if lower.opening == Opening.LOWER:
         ends_sentence = lower.ending == Ending.STOP or lower.is_prose
         return Seam.LIKELY_JOIN if ends_sentence and first.opening >= Opening.NUMBER else Seam.DOUBT
-    return (
-        Seam.DOUBT
-        if upper.ending == Ending.LEANING and lower.opening < Opening.CAPITAL
-        else Seam.LIKELY_CUT
-    )
+    leans = upper.ending == Ending.LEANING and lower.opening < Opening.CAPITAL
+    return Seam.DOUBT if leans else Seam.LIKELY_CUT
