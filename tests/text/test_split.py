@@ -65,6 +65,7 @@ FLAT = [
     "Pulse:  67¦  Weight:  80 kg¦",
     "[x]  Hemoptysis¦",
     "Lab  03/02/24  0412  03/01/24  0500¦  WBC  11.9*  14.2*¦  NA  140  138¦",
+    "Sleeps~well¦  Walks daily¦  Eats well¦  Reads¦  Gardens¦  Drives a car¦",
     "Li 0.8¦  Na 148¦",
     "MEDICATIONS¦ sertraline 50 mg daily¦ SOCIAL HISTORY¦ Retired welder¦",
     "Aspirin 81 mg¦ ALLERGIES:¦ none¦",

@@ -112,7 +112,8 @@ def _with_plain_breaks(note: str) -> str:
     if not note.isascii() or "\x0b" in note or "\x0c" in note:
         note = _OTHER_BREAK.sub("\n", _INVISIBLE.sub(" ", note))
     if "~" in note and "\n" not in note.strip():
-        note = TILDE_BREAK.sub("\n", note)
+        broken, breaks = TILDE_BREAK.subn("\n", note)
+        note = note if _has_flat_breaks(note, breaks) else broken
     if "\\" in note:
         note = HL7_BREAK.sub(lambda found: "\n".rjust(len(found[0])), note)
     return note
