@@ -111,6 +111,11 @@ def test_spacing_alone_tells_which_column_is_ticked():
     assert context(titles + "Metformin             X", "Metformin").lead == "Drug | Stopped"
 
 
+def test_a_tick_that_moves_under_no_titles_changes_the_frame():
+    notes = "Home list  Metformin   X", "Home list  Metformin             X"
+    assert len({context(note, "Metformin").frame for note in notes}) == 2
+
+
 def test_a_label_governs_its_paragraph_and_what_is_indented_under_it():
     note = "ALLERGIES: Penicillin. Sulfa drugs give a rash.\n    Codeine\nAspirin 81 mg daily"
     frames = [snippet.context.frame for snippet in split(note)[1:]]

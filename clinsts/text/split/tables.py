@@ -12,6 +12,7 @@ _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _DAY = re.compile(r"\d{1,2}/\d{1,2}|\d{4}|(?:day|pod|week) ?\d+", re.IGNORECASE).fullmatch
 _LAST_CELL = re.compile(r"\w  [A-Z]{4,}$").search  # the status after an order that fills its cell
 _IS_PROSE = re.compile(r"\.(?<=[a-z]{4}\.) +[A-Z][^|]{40}").search
+_TICKS = frozenset("xX✓✔☒☑")
 _MOST_COLUMNS, _WIDEST_ROW = 40, 100
 
 
@@ -83,7 +84,10 @@ class Table:
         if is_first and are_titles(row, is_ruled):
             self.start, self._titles = start, row
             return ""
-        return titles_over(row, self._titles) if self._titles else ""
+        if self._titles:
+            return titles_over(row, self._titles)
+        # With no titles, only its place tells what a tick says.
+        return " ".join(f"column {cell.start}" for cell in row if cell.text in _TICKS)
 
     def _restates_titles(self, row: list[Cell]) -> bool:
         """Whether a second table begins straight after the first."""
