@@ -15,6 +15,7 @@ from clinsts.text.normalize.keys import folded_key, same_words
 from clinsts.text.site import Site, section_name
 
 NONE = -1
+_SENTENCE = 4  # words, and more
 _CONTEXTS_KEPT = 50  # of one text; only a form's bare answer has more
 
 
@@ -66,12 +67,20 @@ class _Wordings:
         alike, twin = self._by_key.setdefault(folded_key(body), []), NONE
         for text, its_frame, its_topic, number in alike:
             if text == body or same_words(text, body):
-                if its_frame == frame and its_topic == topic:
+                if its_frame == frame and (
+                    its_topic == topic or _moves_freely(body, its_topic, topic)
+                ):
                     return number
                 twin = number if twin == NONE or its_frame == frame else twin
         alike[:] = (body, frame, topic, len(self.firsts)), *alike[:_CONTEXTS_KEPT]
         self.firsts.append((twin, self._site.expand(said_under(lead, body))))
         return len(self.firsts) - 1
+
+
+def _moves_freely(body: str, *topics: str) -> bool:
+    """A whole sentence that is no order or value means the same under a header as under none."""
+    is_sentence = body.endswith(".") and len(body.split(None, _SENTENCE)) > _SENTENCE
+    return is_sentence and not all(topics) and not any(map(str.isdigit, body))
 
 
 def said_under(lead: str, body: str) -> str:

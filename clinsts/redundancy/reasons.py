@@ -30,7 +30,7 @@ class Quoted:
     @cached_property
     def _spans(self) -> list[tuple[int, int] | None]:
         """Where each normalised word came from. A word of the header came from nowhere."""
-        written = list(_WRITTEN.finditer(self.text))
+        written = [word for word in _WRITTEN.finditer(self.text) if word[0].lower() != "the"]
         spans: list[tuple[int, int] | None] = [None] * len(self.words)
         if len(written) > _LONGEST_ALIGNED:
             return spans
@@ -55,7 +55,7 @@ def _named(old: Quoted, new: Quoted) -> Iterator[Change]:
     gone, come = _only_in(old, new), _only_in(new, old)
     flipped = {item.key for item in gone} & {item.key for item in come}
     if flipped:
-        yield Change("negation", *_differing(old.text, new.text, widen=True))
+        yield Change("negation", *_differing(old.text, new.text))
     gone, come = ([item for item in some if item.key not in flipped] for some in (gone, come))
     paired = [
         kind for kind in dict.fromkeys(i.kind for i in come) if any(i.kind == kind for i in gone)
@@ -86,12 +86,12 @@ def _reported(old: Item, new: Item) -> str:
     return reported_kind(new.kind)
 
 
-def _differing(old: str, new: str, widen: bool = False) -> tuple[str | None, str | None]:
+def _differing(old: str, new: str) -> tuple[str | None, str | None]:
     """Each text without the opening and the ending that they share."""
     ours, theirs = (list(_WRITTEN.finditer(text.rstrip(". "))) for text in (old, new))
     opening = _shared(ours, theirs)
     ending = _shared(ours[opening:][::-1], theirs[opening:][::-1])
-    if widen or opening + ending in (len(ours), len(theirs)):
+    if opening + ending in (len(ours), len(theirs)):
         opening, ending = (opening, ending - 1) if ending else (max(0, opening - 1), ending)
     before, after = (words[opening : len(words) - ending] for words in (ours, theirs))
     return _stretch(old, before), _stretch(new, after)

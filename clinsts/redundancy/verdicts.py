@@ -86,5 +86,5 @@ def _reasons(chart: ChartState, source: int, row: int, why: str) -> list[Change]
         return [Change(why, None, None)]
     bodies, leads = ([chart.rows[n][at].as_py() for at in (source, row)] for n in ("body", "lead"))
     if why == "context" or bodies[0] == bodies[1]:
-        return [Change("context", *(lead or None for lead in leads))]
+        return [Change("context", *(lead.rstrip(":") or None for lead in leads))]
     return chart.changes(source, row)

@@ -14,7 +14,8 @@ from clinsts.text.facts.statement import read_facts
 
 _NUMERAL = re.compile(r"(?<![\w.])-?\d*\.?\d+\+*|\d*\.?\d+")
 _TICKS = ("[x]", "[X]", "[]")
-_OPPOSITE = {">": "<", "<": ">"}
+_SIGNS = ("positive", "negative")
+_OPPOSITE = {">": "<", "<": ">", "positive": "negative", "negative": "positive"}
 
 
 class Exact:
@@ -25,7 +26,7 @@ class Exact:
         self.facts = read_facts(words, mesh.drug_names())
 
     def vetoes(self, later: "Exact") -> bool:
-        checks = self._numbers, self._drugs, self._sides, self._ticks, self._capitals
+        checks = self._numbers, self._drugs, self._sides, self._signs, self._ticks, self._capitals
         return any(any(check(later)) for check in checks)
 
     def _numbers(self, later: "Exact") -> Iterator[bool]:
@@ -52,6 +53,12 @@ class Exact:
             # Both sides are the left and the right, which is for the judge to see.
             yield len(own) == 1 and not ("bilateral" in own and len(theirs) == 2)
         yield not own and bool(theirs - {"bilateral"})
+
+    def _signs(self, later: "Exact") -> Iterator[bool]:
+        """The normaliser spells the sign of ER+ as a word."""
+        own, theirs = ({p for p in pairwise(t.words) if p[1] in _SIGNS} for t in (self, later))
+        for word, sign in theirs - own:
+            yield (word, _OPPOSITE[sign]) in own
 
     def _ticks(self, later: "Exact") -> Iterator[bool]:
         own, theirs = (

@@ -80,6 +80,8 @@ def test_3_offsets_hold_and_sources_lead_back_to_a_kept_snippet(seed):
         ("1. Heart failure.\n2. Gout.", "1. Asthma.\n2. Heart failure.\n3. Gout."),
         ("She was admitted with worsening\ndyspnea.", "She was admitted with\nworsening dyspnea."),
         ("ALLERGIES: None.", "Allergies:\nnone"),
+        ("# UTI\n- Ceftriaxone 1 g IV daily", "# Sepsis\n- Ceftriaxone 1 g IV daily"),
+        ("She ran a bakery for years.", "GETTING TO KNOW HER:\nShe ran a bakery for years."),
     ],
 )
 def test_4_text_that_only_moves_is_copied(earlier, later):
@@ -92,6 +94,11 @@ def test_4_text_that_only_moves_is_copied(earlier, later):
         ("ALLERGIES: None.", "COMPLICATIONS: None."),
         ("CONTINUE:\n- Aspirin 81 mg daily", "STOP:\n- Aspirin 81 mg daily"),
         ("FAMILY HISTORY:\nColon cancer.", "PAST MEDICAL HISTORY:\nColon cancer."),
+        (
+            "# Left heel ulcer\n- Wound bed is pink now",
+            "# Right heel ulcer\n- Wound bed is pink now",
+        ),
+        ("RUNNING NOW\nheparin infusion", "PARKED ORDERS\nheparin infusion"),
         ("Potassium is low. Will replete.", "Magnesium is low. Will replete."),
         ("2024-01-01:\nTransfused 2 units.", "2024-01-02:\nTransfused 2 units."),
     ],
@@ -104,10 +111,10 @@ NEAR = [
     ("Furosemide 20 mg daily.", "Furosemide 40 mg daily."),
     ("Furosemide 20 mg daily.", "Lasix was stopped."),
     ("Denies chest pain.", "Chest pain on the stairs."),
-    ("NKDA.", "Now allergic to penicillin."),
-    ("Full code.", "Now DNR."),
 ]
 FAR = [
+    ("NKDA.", "Now allergic to penicillin."),
+    ("Full code.", "Now DNR."),
     ("Furosemide 20 mg daily.", "We doubled the Lasix."),
     ("Continue warfarin.", "Anticoagulation held for bleeding."),
     ("Wound is clean and dry.", "Wound is red with purulent drainage."),

@@ -31,4 +31,4 @@ def test_context_settles_ambiguous_shorthand(text, sense):
 
 
 def test_shorthand_that_nothing_settles_is_left_alone():
-    assert model_text("Discussed MS.") == "discussed ms."
+    assert model_text("Discussed MS.") == "discussed MS."

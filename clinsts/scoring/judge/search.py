@@ -42,7 +42,7 @@ def choose(candidates: list[Candidate], related: list[float], floor: float) -> l
     ranked = sorted(zip(related, candidates, strict=True), key=lambda one: (-one[0], -one[1].said))
     best = ranked[0][0]
     likely = [candidate for chance, candidate in ranked if chance >= floor]
-    close = (candidate for chance, candidate in ranked if chance >= max(floor, best / 2))
+    close = (candidate for chance, candidate in ranked if chance >= max(floor, best / 4))
     latest = sorted(close, key=attrgetter("said"))[-1:]
     return list(dict.fromkeys(likely[:1] + latest + likely))[:_MOST_PAIRS]
 

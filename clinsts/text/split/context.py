@@ -14,6 +14,8 @@ _LONGEST_KEY = 200
 def within(scope: Scope, key: str, is_later: bool) -> Context:
     """The context of a snippet with its own subject. `is_later`: a sentence comes before it."""
     context, heading = scope.context, scope.heading
+    if heading and heading.is_problem and not _is_bare_name(key):
+        context = scope.around  # an order is the same, whichever problem it is listed for
     frames = [frame for frame in scope.frames if not states_frame(key, frame)]
     topic, lead = context.topic, context.lead
     if scope.is_past and not scope.frames and _is_bare_name(key) and heading:

@@ -36,6 +36,7 @@ class Heading(NamedTuple):
     topic: str = ""
     is_system: bool = False
     is_past: bool = False
+    is_problem: bool = False  # names what the items under it are for
 
     @property
     def is_neutral(self) -> bool:
@@ -51,6 +52,10 @@ class Heading(NamedTuple):
         return Heading(
             self.name, self.key, self.form, topic=self.topic if self.is_system else self.key
         )
+
+    def as_problem(self) -> "Heading":
+        """One with a side or a body system also says where, which its items may rely on."""
+        return self.as_topic()._replace(is_problem=not (self.is_system or self.binding))
 
 
 def _read(label: str) -> Heading:

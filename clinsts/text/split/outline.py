@@ -49,6 +49,7 @@ class Scope(NamedTuple):
     context: Context = PLAIN
     is_past: bool = False
     is_bounded: bool = False  # it, or one that it stands in, has an extent
+    around: Context = PLAIN  # what would be in force without it
 
 
 class Outline:
@@ -103,7 +104,7 @@ class Outline:
         level, is_bounded = max(level, outer.level), outer.is_bounded or bool(extent)
         self.scope = Scope(
             start, level, extent, block, heading, path, frames, context, is_past, is_bounded
-        )
+        )._replace(around=outer.context)
 
     def _holds(self, heading: Heading, block: Block, previous: Block) -> bool:
         scope = self.scope

@@ -104,7 +104,8 @@ def lead_in(block: Block, following: Block, first: str, last: str, is_first: boo
         has_sublist = line.marker == "1" and below.marker not in ("", "#", line.marker)
         is_problem = line.marker == "#" and below.marker != "#" and not following.after_blank
         name = _NAME(first) if is_indented or has_sublist or is_problem else None
-        return LeadIn(HEADINGS[name[0]].as_topic(), Level.ITEM, Extent.ITEM) if name else None
+        problem = name and HEADINGS[name[0]].as_problem()
+        return LeadIn(problem, Level.ITEM, Extent.ITEM) if problem else None
     if line.opening == Opening.LABEL:
         # "PART 1: LEFT BREAST" names the specimen that the next lines describe.
         is_counted = first.split(None, 1)[0].lower() in word_list("counted") and first.isupper()
