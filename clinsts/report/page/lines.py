@@ -53,6 +53,8 @@ def described(row: Row) -> Row:
         return {"start": row["start"], "text": row["text"], "verdict": "header", "why": "header"}
     line = quoted(row) | {"verdict": row["verdict"], "parent": row["parent_start"]}
     line |= {"why": _why(row), "confidence": _rounded(row.get("confidence"), 3)}
+    if row["verdict"] in ("copied", "paraphrase") and not row["redundant"]:
+        line["keptSection"] = True
     if source := earlier(row):
         same = source["text"] == row["text"]
         line |= {
@@ -93,6 +95,9 @@ def _why(row: Row) -> str:
     if kept_for := [c["kind"] for c in row["changes"] or () if c["kind"] in _KEPT_FOR]:
         return kept_for[0]
     is_copy = row["twin"] is not None or row["match"] in ("exact", "normalized")
+    if verdict == "new" and row["source"] is None and row.get("confidence") is not None:
+        # The judge names the source of a copy that it keeps for its context or occasion.
+        return "doubted"
     if verdict == "new":
         return "kept" if is_copy else "adds"
     if source["copy_key"] == row["copy_key"]:

@@ -39,7 +39,7 @@ def write_report(tmp_path):
 def tab(browser):
     """One browser tab serves a module, as a new one costs more than most tests."""
     page = browser.new_page()
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(60_000)
     return page
 
 

@@ -58,7 +58,10 @@ def test_a_lead_of_any_kind_opens_marked_even_if_it_is_a_plain_copy(visit, write
     scan = scan_of(*(chart(text, "Seen.", text, patient=patient) for patient in IDS[:11]))
     page = visit("audit", write_report(scan, sample_patients=1))
     for kind, (line, name) in copied.items():
-        page.locator(f"#{kind} td a").first.click()
+        page.click(f".tiles [href$={kind}]")
+        assert in_sight(page, f"#{kind} h2")
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
         page.keyboard.press("o")
         assert (focused(page), page.text_content("#detail .badge")) == (line, name)
         assert in_sight(page, f".selected[data-lead='{name}']")

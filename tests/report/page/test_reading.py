@@ -11,6 +11,12 @@ from tests.report.charts import change, chart, paraphrase, scan_of
 from tests.report.page.ward import APIXABAN, COUGH, HIGH, LOW, ODD_ID, SPUTUM, texts, ward
 
 
+def with_confidence(snippets, values):
+    return pa.table(
+        dict(zip(snippets.column_names, snippets.columns, strict=True)) | {"confidence": values}
+    )
+
+
 def test_notes_and_labels_are_shown_as_text(visit, write_report):
     page = visit("patients", write_report(ward(), patients=(ODD_ID,)))
     assert page.locator(".text").all_text_contents() == texts(ODD_ID)
@@ -39,7 +45,7 @@ def test_a_kept_copy_has_its_true_reason(visit, write_report):
     cases = {
         "Slept well.": (("new", "Slept well.", kept("occasion")), "a new day or event"),
         "Takes aspirin.": (("new", "Takes aspirin.", kept("context", "A", "B")), "another header"),
-        "Walks alone.": (("new", "Walks alone.", kept("fragment")), "rest of their sentence"),
+        "Walks alone.": (("new", "Walks alone.", kept("fragment")), "rest of its sentence"),
         "Eats well.": (("new", None, {}), "kept for their context or occasion"),
         LOW: (change(HIGH, "40", "20"), "a later line had outdated them"),
     }
@@ -60,15 +66,28 @@ def test_a_kept_copy_has_its_true_reason(visit, write_report):
 def test_the_judges_confidence_is_shown_where_a_result_has_it(visit, write_report):
     links = {SPUTUM: paraphrase(COUGH), HIGH: change(LOW, "20", "40")}
     notes, snippets = chart(f"{COUGH} {LOW}", f"{SPUTUM} {HIGH}", links=links)
-    released = snippets.select([name for name in snippets.column_names if name != "confidence"])
-    judged = released.append_column("confidence", pa.array([None, None, 0.874, 0.9999]))
+    judged = with_confidence(snippets, [None, None, 0.874, 0.9999])
+    released = judged.drop_columns("confidence")
     said = []
     for table in (judged, released):
         page = visit("patients", write_report(scan_of((notes, table))))
         for line in page.locator("#notes .line").all()[1:]:
             line.press("Enter")
             said += page.locator(".confidence").all_text_contents()
-    assert said == ["The judge was 87% sure.", "The judge was over 99% sure."]
+    assert said == [
+        "The judge was 87% sure that the earlier line says the same.",
+        "The judge was over 99% sure that a fact differs.",
+    ]
+
+
+def test_the_panel_does_not_overstate(visit, write_report):
+    links = {("n2", LOW): ("new", None, {}), ("n2", COUGH): ("copied", COUGH, {"redundant": False})}
+    notes, snippets = chart(*[f"{LOW} {COUGH}"] * 2, links=links)
+    scan = scan_of((notes, with_confidence(snippets, [1.0] * 4)))
+    page = visit("patients", write_report(scan), note="n2", line=0)
+    assert "may have outdated" in page.text_content("#detail .reason")
+    page.keyboard.press("ArrowDown")
+    assert page.text_content("#detail h2") == "Copied · kept, as your site keeps this section"
 
 
 def test_the_timeline_has_what_each_note_changed_dropped_and_added(visit):

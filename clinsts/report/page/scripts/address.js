@@ -1,7 +1,7 @@
 // The URL alone says what is shown, as in #patients?patient=7&note=n2&line=140.
 
 const TABS = ["overview", "audit", ...(patients.length ? ["changes", "patients", "search"] : [])];
-const FIELDS = ["patient", "note", "line", "only", "hide", "group", "q"];
+const FIELDS = ["patient", "note", "line", "only", "hide", "group", "lead", "q"];
 const isChart = (tab) => tab === "changes" || tab === "patients";
 
 function here() {

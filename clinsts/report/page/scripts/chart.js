@@ -10,7 +10,8 @@ function showChart(place) {
   showControls(patient, place);
   const note = patient?.notesById.get(place.note);
   const line = findLine(note, place.line);
-  const nodeOf = (wanted) => wanted && all(".line, .heading", currentView()).find((node) => lineOfNode.get(node) === wanted);
+  const nodeOf = (wanted) =>
+    wanted && all(".line, .heading", currentView()).find((node) => lineOfNode.get(node) === wanted);
   for (const node of all(".selected, .source")) node.classList.remove("selected", "source");
   const node = isChart(place.tab) && nodeOf(line);
   if (node) node.closest(".fold")?.classList.add("open");
@@ -24,15 +25,30 @@ function showChart(place) {
   for (const stop of all(".line[tabindex='0']")) stop.tabIndex = -1;
   (selected ?? all(".line", currentView()).find(isShown))?.setAttribute("tabindex", 0);
   if (node && isShown(node)) return node;
-  return note && shownInView("article").find((card) => noteOfNode.get(card) === note)?.querySelector("h3");
+  return (
+    note &&
+    shownInView("article")
+      .find((card) => noteOfNode.get(card) === note)
+      ?.querySelector("h3")
+  );
 }
 
 function drawChart(id, patient) {
   drawnPatient = id;
   for (const name of all(".patient-name")) name.textContent = id;
   byId("patient-size").textContent = patient ? sizeOf(patient) : "not in this file";
-  const lack = !patient ? "This file holds none of this patient's notes." : patient.excerpt && "This file holds only the notes that the audit cites.";
-  const notice = () => lack && element("p", "card notice", `${lack} For the whole chart, write a report with `, element("code", "", `--patient ${id}`), ".");
+  const lack = !patient
+    ? "This file holds none of this patient's notes."
+    : patient.excerpt && "This file holds only the notes that the audit cites.";
+  const notice = () =>
+    lack &&
+    element(
+      "p",
+      "card notice",
+      `${lack} For the whole chart, write a report with `,
+      element("code", "", `--patient ${id}`),
+      ".",
+    );
   fill(byId("timeline-body"), notice(), patient && drawTimeline(patient));
   fill(byId("notes-body"), notice(), patient && drawNotes(patient));
 }
@@ -40,7 +56,10 @@ function drawChart(id, patient) {
 function showControls(patient, place) {
   const hidden = place.hide?.split(",") ?? [];
   byId("picker").open = false;
-  fill(byId("patient-list"), patients.map((one) => drawChoice(one, one === patient)));
+  fill(
+    byId("patient-list"),
+    patients.map((one) => drawChoice(one, one === patient)),
+  );
   fill(byId("rail"), patient && drawRail(patient, place));
   byId("only-new").ariaPressed = byId("notes").classList.toggle("only-new", place.only === "new");
   for (const button of all("[data-kind]")) {
@@ -52,7 +71,12 @@ function showControls(patient, place) {
 
 function drawChoice(patient, isCurrent) {
   const counts = tallies(patient.notes.flatMap(linesOf), ["changed", "dropped"]);
-  const choice = link(nearby({ patient: patient.id }), "", element("b", "", patient.id), element("span", "quiet", sizeOf(patient), counts));
+  const choice = link(
+    nearby({ patient: patient.id }),
+    "",
+    element("b", "", patient.id),
+    element("span", "quiet", sizeOf(patient), counts),
+  );
   return Object.assign(choice, { ariaCurrent: isCurrent ? "true" : null });
 }
 
@@ -61,7 +85,10 @@ function toggleOnlyNew() {
   const selected = document.querySelector(".selected");
   for (const open of all("#notes .open")) open.classList.remove("open");
   const kept = { ...place, only: place.only ? undefined : "new" };
-  amend(kept.only && selected?.closest(".fold") ? kept : { ...kept, line }, { stay: !place.note, keepFocus: document.activeElement === byId("only-new") });
+  amend(kept.only && selected?.closest(".fold") ? kept : { ...kept, line }, {
+    stay: !place.note,
+    keepFocus: document.activeElement === byId("only-new"),
+  });
 }
 
 function toggleKind({ currentTarget: { dataset } }) {

@@ -12,17 +12,29 @@ function show({ stay = false, keepFocus = false } = {}) {
   const target = patients.length && showChart(place);
   if (place.tab === "search") drawSearch(place.q ?? "");
   if (stay) return;
-  if (!target) scrollTo(0, 0);
+  const leads = place.group
+    ? byId("leads")
+    : all("#leads > div").find((card) => card.id === place.lead);
+  if (leads) leads.scrollIntoView();
+  else if (!target) scrollTo(0, 0);
   else if (target.matches("h3")) bringNoteIntoView(target.closest("article"));
   else bringLineIntoView(target);
-  if (!keepFocus) (target || byId(isChart(place.tab) ? "views" : `tab-${place.tab}`)).focus({ preventScroll: true });
-  if (place.group) byId("leads").scrollIntoView();
+  if (!keepFocus)
+    (leads || target || byId(isChart(place.tab) ? "views" : `tab-${place.tab}`)).focus({
+      preventScroll: true,
+    });
 }
 
 function showTab(place) {
   document.body.dataset.tab = place.tab;
   for (const tab of all("#tabs a")) {
-    tab.href = hashOf({ ...place, tab: tab.dataset.tab, group: undefined, q: undefined });
+    tab.href = hashOf({
+      ...place,
+      tab: tab.dataset.tab,
+      group: undefined,
+      lead: undefined,
+      q: undefined,
+    });
     tab.ariaCurrent = tab.dataset.tab === place.tab ? "page" : null;
   }
   const query = place.q ?? "";
@@ -30,8 +42,10 @@ function showTab(place) {
 }
 
 function showLeads(group) {
-  for (const row of all("#leads tbody tr")) row.hidden = Boolean(group) && row.dataset.group !== group;
-  for (const kind of all("#leads > div")) kind.hidden = Boolean(group) && !kind.querySelector("tbody tr:not([hidden])");
+  for (const row of all("#leads tbody tr"))
+    row.hidden = Boolean(group) && row.dataset.group !== group;
+  for (const kind of all("#leads > div"))
+    kind.hidden = Boolean(group) && !kind.querySelector("tbody tr:not([hidden])");
   byId("one-group").hidden = !group;
   byId("group-name").textContent = group;
 }
@@ -41,7 +55,9 @@ function onClick(event) {
   if (!target.closest("#picker")) byId("picker")?.removeAttribute("open");
   // Dragging over text selects it, for copying.
   const dragged = event.detail && !getSelection().isCollapsed;
-  const anchor = target.closest("a[href^='#']") ?? (dragged ? null : target.closest("#leads tr")?.querySelector("a"));
+  const anchor =
+    target.closest("a[href^='#']") ??
+    (dragged ? null : target.closest("#leads tr")?.querySelector("a"));
   if (anchor && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     jump(anchor.hash, { keepFocus: anchor.matches("#tabs a") && !here().note });
@@ -52,7 +68,10 @@ function onReturn() {
   const left = history.state?.left;
   const fromList = left && !(isChart(here().tab) && here().note);
   show({ stay: fromList });
-  if (fromList) all("main a").find((anchor) => anchor.hash === left && isShown(anchor))?.focus({ preventScroll: true });
+  if (fromList)
+    all("main a")
+      .find((anchor) => anchor.hash === left && isShown(anchor))
+      ?.focus({ preventScroll: true });
 }
 
 function onSearch() {

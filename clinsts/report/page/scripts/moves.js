@@ -2,7 +2,8 @@
 
 const currentView = () => byId(here().tab === "changes" ? "timeline" : "notes");
 const shownInView = (selector) => all(selector, currentView()).filter(isShown);
-const follows = (node, other) => other.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
+const follows = (node, other) =>
+  other.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
 
 // The part of the window that neither the bars above nor a phone's panel below covers.
 function clearArea() {
@@ -28,11 +29,14 @@ function bringNoteIntoView(card) {
 // From whatever has the focus, else the open line, else the top of the window.
 function neighbour(selector, direction) {
   const view = currentView();
-  const from = view.contains(document.activeElement) ? document.activeElement : view.querySelector(".selected");
+  const from = view.contains(document.activeElement)
+    ? document.activeElement
+    : view.querySelector(".selected");
   const top = clearArea().top;
   const isAhead = (node) => (from ? follows(node, from) : node.getBoundingClientRect().top >= top);
-  const nodes = shownInView(selector).filter((node) => node !== from);
-  return direction > 0 ? nodes.find(isAhead) : nodes.findLast((node) => !isAhead(node));
+  const fits = (node) =>
+    node !== from && (direction > 0 ? isAhead(node) : !isAhead(node)) && isShown(node);
+  return direction > 0 ? all(selector, view).find(fits) : all(selector, view).findLast(fits);
 }
 
 function openLine(node, options) {
@@ -53,7 +57,9 @@ function stepToNote(direction) {
 function showPosition(selected) {
   const stops = shownInView(".stop");
   const place = stops.indexOf(selected) + 1;
-  byId("position").value = place ? `Change ${place} of ${stops.length}` : count(stops.length, "change");
+  byId("position").value = place
+    ? `Change ${place} of ${stops.length}`
+    : count(stops.length, "change");
 }
 
 const CHART_KEYS = new Map([
@@ -68,11 +74,15 @@ const CHART_KEYS = new Map([
 
 function actionOf({ key, target }) {
   const direction = { ArrowDown: 1, ArrowUp: -1 }[key];
-  if (target === byId("query")) return key === "ArrowDown" && (() => document.querySelector(".hit")?.focus());
-  if (key === "Escape") return byId("picker").open ? closePicker : isChart(here().tab) && closeDetail;
+  if (target === byId("query"))
+    return key === "ArrowDown" && (() => document.querySelector(".hit")?.focus());
+  if (key === "Escape")
+    return byId("picker").open ? closePicker : isChart(here().tab) && closeDetail;
   if (target.matches(".line") && (key === "Enter" || key === " ")) return () => openLine(target);
-  if (direction && target.matches(".line, .heading, h3")) return () => openLine(neighbour(".line", direction));
-  if (direction && target.matches(".choices a, #picker[open] summary")) return () => stepToChoice(target, direction);
+  if (direction && target.matches(".line, .heading, h3"))
+    return () => openLine(neighbour(".line", direction));
+  if (direction && target.matches(".choices a, #picker[open] summary"))
+    return () => stepToChoice(target, direction);
   if (!byId("letter-keys").checked) return null;
   if (key === "/") return () => (byId("query").focus(), byId("query").select());
   return isChart(here().tab) && CHART_KEYS.get(key.toLowerCase());

@@ -12,23 +12,45 @@ function drawNotes(patient) {
       note,
       `${Math.round(100 * share)}% redundant`,
       drawText(note),
-      dropped.length && element("footer", "", element("h4", "quiet", "Listed before, and not in this note"), element("ul", "", dropped)),
+      dropped.length &&
+        element(
+          "footer",
+          "",
+          element("h4", "quiet", "Listed before, and not in this note"),
+          element("ul", "", dropped),
+        ),
     );
   });
 }
 
 // Oldest first, with a notice wherever notes were left out of the file.
 function withGaps(patient, draw) {
-  const gap = (after, before) => before - after > 1 && element("p", "gap quiet", `${count(before - after - 1, "note")} not in this file`);
+  const gap = (after, before) =>
+    before - after > 1 &&
+    element("p", "gap quiet", `${count(before - after - 1, "note")} not in this file`);
   const numbers = [0, ...patient.notes.map((note) => note.number)];
-  const cards = patient.notes.flatMap((note, place) => [gap(numbers[place], note.number), draw(note)]);
+  const cards = patient.notes.flatMap((note, place) => [
+    gap(numbers[place], note.number),
+    draw(note),
+  ]);
   return [...cards, gap(numbers.at(-1), patient.total + 1)];
 }
 
 function noteCard(note, summary, ...body) {
   const title = Object.assign(element("h3", "", titleOf(note)), { tabIndex: -1 });
-  const names = element("p", "quiet", "Patient ", element("b", "whose", note.patient.id), ` · Note ${note.id}`);
-  const header = element("header", "", element("div", "", title, names), element("p", "quiet summary", summary));
+  const names = element(
+    "p",
+    "quiet",
+    "Patient ",
+    element("b", "whose", note.patient.id),
+    ` · Note ${note.id}`,
+  );
+  const header = element(
+    "header",
+    "",
+    element("div", "", title, names),
+    element("p", "quiet summary", summary),
+  );
   const card = element("article", "card", header, body);
   noteOfNode.set(card, note);
   return card;
@@ -43,7 +65,8 @@ function drawText(note) {
   const runs = [];
   for (const line of note.lines) {
     const folds = !staying.has(line);
-    if (folds && runs.at(-1)?.folds && !/[\p{L}\p{N}]/u.test(line.gap)) runs.at(-1).lines.push(line);
+    if (folds && runs.at(-1)?.folds && !/[\p{L}\p{N}]/u.test(line.gap))
+      runs.at(-1).lines.push(line);
     else runs.push({ folds, lines: [line] });
   }
   const drawn = runs.map(({ folds, lines }, place) => {
@@ -77,7 +100,12 @@ function drawRail(patient, place) {
   const notes = place.tab === "changes" ? [...patient.notes].reverse() : patient.notes;
   return notes.map((note) => {
     const label = [element("b", "", note.when || note.id), element("span", "quiet", note.type)];
-    const entry = link(nearby({ note: note.id }), "", label, element("span", "", tallies(linesOf(note), ["changed", "dropped"])));
+    const entry = link(
+      nearby({ note: note.id }),
+      "",
+      label,
+      element("span", "", tallies(linesOf(note), ["changed", "dropped"])),
+    );
     return Object.assign(entry, { ariaCurrent: note.id === place.note ? "true" : null });
   });
 }

@@ -23,7 +23,9 @@ function connect(patient) {
       Object.assign(line, { note, key: String(line.start) });
       lines.set(`${line.start} ${note.id}`, line);
     }
-    note.dropped.forEach((line, place) => Object.assign(line, { note, key: `dropped-${place + 1}` }));
+    note.dropped.forEach((line, place) =>
+      Object.assign(line, { note, key: `dropped-${place + 1}` }),
+    );
   }
   for (const line of patient.notes.flatMap((note) => [...note.lines, ...note.dropped])) {
     line.source &&= at(...line.source);
