@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from clinsts.export.selection import standing
 from clinsts.notes.order import in_order
@@ -62,26 +64,35 @@ class Piece:
             yield piece
 
 
-def link_charts(notes: pa.Table, snippets: pa.Table) -> list[list[Note]]:
+def link_charts(notes: pa.Table, snippets: pa.Table) -> Iterator[list[Note]]:
     """Each patient's standing notes. Snippets of other notes are left out."""
-    rows = _rows(in_order(standing(notes)).select(NOTE_COLUMNS))
-    by_id = {row[0]: Note(place, *row) for place, row in enumerate(rows)}
+    notes = in_order(standing(notes)).select(NOTE_COLUMNS)
+    places = pc.index_in(snippets["note_id"], notes["note_id"].combine_chunks())
+    ordered = snippets.select(SNIPPET_COLUMNS).set_column(0, "place", places)
+    ordered = ordered.sort_by([("place", "ascending"), ("start", "ascending")])
+    firsts = np.searchsorted(ordered["place"].drop_null().to_numpy(), np.arange(len(notes) + 1))
+    every = (Note(place, *row) for place, row in enumerate(_rows(notes)))
+    for _, theirs in groupby(every, lambda note: note.patient_id):
+        chart = list(theirs)
+        _link(chart, ordered[firsts[chart[0].place] : firsts[chart[-1].place + 1]])
+        yield chart
+
+
+def _link(chart: list[Note], snippets: pa.Table) -> None:
     pieces: dict[tuple[str, int], Piece] = {}
-    sources = {}
-    ordered = snippets.select(SNIPPET_COLUMNS).sort_by("start")
-    for note_id, *values, parent_start, source_id, source_start in _rows(ordered):
-        if note := by_id.get(note_id):
-            piece = Piece(note, *values)
-            piece.parent = pieces.get((note_id, parent_start))
-            pieces[note_id, piece.start] = piece
-            sources[piece] = source_id, source_start
-            note.pieces.append(piece)
-    for note in by_id.values():
-        for piece in note.pieces:
-            piece.source = pieces.get(sources[piece])
-            if piece.source and piece.repeats:
-                piece.first = piece.source.first
-    return [list(chart) for _, chart in groupby(by_id.values(), lambda note: note.patient_id)]
+    sources = []
+    for place, *values, parent_start, source_id, source_start in _rows(snippets):
+        note = chart[place - chart[0].place]
+        piece = Piece(note, *values)
+        piece.parent = pieces.get((note.id, parent_start))
+        pieces[note.id, piece.start] = piece
+        sources.append((piece, (source_id, source_start)))
+        note.pieces.append(piece)
+    # Earlier releases ordered notes of one time otherwise, so a source can stand later.
+    for piece, key in sources:
+        piece.source = pieces.get(key)
+        if piece.source and piece.repeats:
+            piece.first = piece.source.first
 
 
 def _rows(table: pa.Table) -> Iterator[tuple]:
