@@ -11,7 +11,8 @@ def test_equal_times_are_ordered_9_before_10(deliver, result):
 
 
 def test_a_result_that_was_ordered_as_text_is_put_right_by_a_note_of_the_same_time(deliver, result):
-    with patch("clinsts.notes.order.natural_key", str):
+    as_text = patch("clinsts.notes.order.natural_key", str)
+    with as_text, patch("clinsts.redundancy.stages.ENGINE_VERSION", 1):
         deliver([note("10"), note("9")])
     assert verdicts(result, "9") == ["copied"] * 2
     deliver([note("11")])

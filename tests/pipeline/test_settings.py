@@ -6,6 +6,7 @@ import pytest
 from clinsts import ClinstsError, read_snippets
 from clinsts.pipeline.store import open_result
 from clinsts.redundancy.stages import ENGINE_VERSION
+from clinsts.scoring.judge.files import SHIPPED
 from tests.pipeline.archives import decisions, note, save, summary_file, verdicts, ward
 from tests.pipeline.in_process import command, dedup
 
@@ -29,14 +30,16 @@ def test_rescore_keeps_the_settings_that_it_is_not_given(deliver, result):
     assert open_result(result).settings["exact_only"]
 
 
-def test_an_upgrade_goes_on_and_counts_the_older_rows(deliver, result, monkeypatch):
+def test_an_upgrade_decides_a_touched_patient_again_and_counts_the_others(
+    deliver, result, monkeypatch
+):
     deliver(ward(3))
-    for module in ("redundancy.stages", "pipeline.store.ledger"):
+    for module in ("redundancy.stages", "pipeline.store.ledger", "pipeline.update.reconcile"):
         monkeypatch.setattr(f"clinsts.{module}.ENGINE_VERSION", ENGINE_VERSION + 1)
-    assert deliver([note("late", "p0", day=3)]).result_snippets_from_older_engine == 12
+    assert deliver([note("late", "p0", day=3)]).result_snippets_from_older_engine == 8
     engines = {run["run_id"]: run["engine_version"] for run in open_result(result).runs}
-    late = read_snippets(result, note_id="late")["run_id"][0].as_py()
-    assert engines[late] == ENGINE_VERSION + 1
+    theirs = read_snippets(result, patient_id="p0")["run_id"].to_pylist()
+    assert {engines[run] for run in theirs} == {ENGINE_VERSION + 1}
     command("rescore", result)
     assert summary_file(result)["result_snippets_from_older_engine"] == 0
 
@@ -44,7 +47,7 @@ def test_an_upgrade_goes_on_and_counts_the_older_rows(deliver, result, monkeypat
 def test_a_run_records_its_models_and_mesh(deliver, result):
     deliver([note("a")], exact_only=False)
     (run,) = open_result(result).runs
-    assert run["versions"]["similarity"].startswith("cross-encoder/stsb-distilroberta-base@")
+    assert run["versions"]["judge"] == SHIPPED.version
     assert run["versions"]["mesh"] and run["backend"] != "none"
 
 

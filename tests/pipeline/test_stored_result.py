@@ -65,3 +65,10 @@ def test_an_update_finds_a_note_that_moves_and_publishes_every_column(old, tmp_p
         ("b1", "bob"),
     ]
     assert set(polars.read_delta(old / "snippets").columns) == set(SNIPPETS.names)
+
+
+def test_a_touched_patient_is_decided_again_by_one_engine(old, tmp_path):
+    save(tmp_path / "inbox" / "night.jsonl", [note("a3", day=3, text=FIRST)])
+    assert command("nightly", tmp_path / "inbox", "--out", old) == 0
+    assert len(read_snippets(old, patient_id="ann")["run_id"].unique()) == 1
+    assert read_snippets(old, patient_id="007")["confidence"].is_null().to_numpy().all()

@@ -98,6 +98,7 @@ def test_4_text_that_only_moves_is_copied(earlier, later):
             "# Left heel ulcer\n- Wound bed is pink now",
             "# Right heel ulcer\n- Wound bed is pink now",
         ),
+        ("# Medications\n- Codeine 30 mg at night", "# Allergies\n- Codeine 30 mg at night"),
         ("RUNNING NOW\nheparin infusion", "PARKED ORDERS\nheparin infusion"),
         ("Potassium is low. Will replete.", "Magnesium is low. Will replete."),
         ("2024-01-01:\nTransfused 2 units.", "2024-01-02:\nTransfused 2 units."),

@@ -54,8 +54,10 @@ class Heading(NamedTuple):
         )
 
     def as_problem(self) -> "Heading":
-        """One with a side or a body system also says where, which its items may rely on."""
-        return self.as_topic()._replace(is_problem=not (self.is_system or self.binding))
+        """One with a side, a body system or a frame says more, which its items may rely on."""
+        return self.as_topic()._replace(
+            is_problem=not (self.is_system or self.binding or self.frames)
+        )
 
 
 def _read(label: str) -> Heading:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from clinsts.text.knowledge import word_list
-from clinsts.text.split.headings import HEADINGS, Form, Heading
+from clinsts.text.split.headings import HEADINGS, Form, Form, Heading
 from clinsts.text.split.markers import BOX, DATE, LABEL, RULE, marker_at
 from clinsts.text.split.memo import Memo
 from clinsts.text.split.stops import is_abbreviation, is_title
@@ -78,7 +78,7 @@ def read_line(text: str) -> Line:
             "1" if marker[1] else "a" if ")" in marker[0] else text[0],
             int(marker[1] or 0),
         )
-        is_short = is_short and (text.startswith("##") or (body[-1] == ":" and body.isupper()))
+        is_short = is_short and (_is_markdown(text, body) or (body[-1] == ":" and body.isupper()))
     elif text[0] == "-" and text[1:3].isalpha():  # an item, though its dash is kept as a word
         kind, is_short = "-", False
     if is_date or (is_short and not cells and _could_head(body)):
@@ -90,6 +90,11 @@ def read_line(text: str) -> Line:
 
 
 LINES = Memo(read_line)
+
+
+def _is_markdown(text: str, body: str) -> bool:
+    """One # also marks a problem, so there the words must name a section."""
+    return text.startswith("##") or (text[0] == "#" and HEADINGS[body].form is Form.SECTION)
 
 
 def _could_head(text: str) -> bool:
