@@ -57,8 +57,28 @@ rounds:
     shares:
       {contrasts: 0.4, fine_print.tsv: 0.5, headers.tsv: 0.7, readings.tsv: 1.2, updates: 0.4, distant.tsv: 1.3, data: 0.6}
     learning_rate: 1.0e-4
+  - charts: training_data/*charts/*.txt
+    contrasts:
+      - training_data/contrast_sets/clinic.tsv
+      - training_data/contrast_sets/fine_print.tsv
+      - training_data/contrast_sets/headers.tsv
+      - training_data/contrast_sets/medicine.tsv
+      - training_data/contrast_sets/orders.tsv
+      - training_data/contrast_sets/qualifiers.tsv
+      - training_data/contrast_sets/readings.tsv
+      - training_data/contrast_sets/surgery.tsv
+    updates:
+      - training_data/updates/distant.tsv
+      - training_data/updates/inpatient.tsv
+      - training_data/updates/outpatient.tsv
+      - training_data/updates/specialty.tsv
+    data: ${DATA}/clinical_pairs/train.csv
+    shares:
+      {charts: 0.9, contrasts: 0.45, qualifiers.tsv: 1.1, updates: 0.45, distant.tsv: 0.7, data: 0.6}
+    learning_rate: 8.0e-5
 retrieval:
   contrasts: training_data/contrast_sets/*.tsv
   updates: training_data/updates/*.tsv
-  charts: training_data/charts/*.txt
+  charts: training_data/*charts/*.txt
+  notes: ${DATA}/notes/clinical_notes.parquet
 occasions: training_data/occasions.tsv

@@ -19,7 +19,7 @@ OTHER_NUMBERS = Answer(0.0, 1.0, math.nan)
 
 
 def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None) -> pa.Table:
-    """Replace `pairs` by `between`, the two wordings of each, and `judged`, the answers.
+    """Replace `pairs` by `between`, which names and weighs each, and `judged`, the answers.
 
     Rows are independent here, so the table may be any slice. What the snippets of `stored` were
     told is not asked again.
@@ -40,7 +40,7 @@ def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None)
     _ask(pairs, models, known)
     offsets = np.searchsorted(rows[needed], np.arange(len(table) + 1)).astype(np.int32)
     answers = pa.array([(key, *known[key]) for key in keys[needed].tolist()], JUDGED.value_type)
-    between = pa.StructArray.from_arrays(pairs.flatten()[:2], ["earlier", "later"])
+    between = pa.StructArray.from_arrays(pairs.flatten()[:3], ["earlier", "later", "related"])
     table = table.drop_columns("pairs")
     for name, values in (("between", between), ("judged", answers)):
         table = table.append_column(name, pa.ListArray.from_arrays(offsets, values))

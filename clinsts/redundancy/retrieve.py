@@ -22,6 +22,7 @@ PAIR = pa.struct(
     {
         "earlier": pa.int32(),
         "later": pa.int32(),
+        "related": pa.float32(),
         "key": pa.int64(),
         "said": pa.int32(),  # of two pairs, the greater has the wording that was said more lately
         "texts": pa.list_(pa.string()),
@@ -56,12 +57,12 @@ class _Finder:
         sayings = list(map(Saying, numbers[rows].tolist(), chart["note"].to_numpy()[rows].tolist()))
         wanted = _certain(words, wordings["twin"].to_pylist(), np.unique(numbers[rows], True)[1])
         for one in Search(self._retriever, sketches, sayings).chosen(self._floor):
-            wanted.setdefault((one.earlier, one.later), (one.saying, one.said))
-        for (old, new), (saying, when) in wanted.items():
+            wanted.setdefault((one.earlier, one.later), (one.saying, one.said, one.related))
+        for (old, new), (saying, when, related) in wanted.items():
             texts = said[old], said[new]
             key = _key(*texts, concepts[old], concepts[new])
             encoded = self._encode(readings[old], readings[new])
-            pairs[rows[saying]].append((old, new, key, when, texts, *encoded))
+            pairs[rows[saying]].append((old, new, related, key, when, texts, *encoded))
         return pairs
 
     def _encode(self, old: Reading, new: Reading) -> Encoded:
@@ -85,13 +86,14 @@ def _finder(judge: JudgeFiles, version: str, mesh: MeshIndex) -> _Finder:
 
 def _certain(
     words: list[str], twins: list[int], firsts: np.ndarray
-) -> dict[tuple[int, int], tuple[int, int]]:
+) -> dict[tuple[int, int], tuple[int, int, float]]:
     """Pairs that need no search: the same words once normalised, or in another context."""
-    pairs, latest = {}, {}
+    pairs = {}
+    latest: dict[str, int] = {}
     for new, (normal, twin, saying) in enumerate(zip(words, twins, firsts.tolist(), strict=True)):
         for old in (latest.get(normal, NONE), twin):
             if old != NONE:
-                pairs[old, new] = saying, int(firsts[old])
+                pairs[old, new] = saying, int(firsts[old]), 1.0
         latest[normal] = new
     return pairs
 

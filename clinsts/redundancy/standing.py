@@ -14,6 +14,7 @@ from clinsts.scoring.judge.model import Answer
 
 _SHORT_LINE = 6  # words
 _SURE = 0.95
+_EVEN = 0.7  # a relatedness that tells neither for nor against a change
 _SAYS_AS_MUCH = 4.3  # a score
 
 
@@ -37,22 +38,23 @@ class Standing:
         self._covers: defaultdict[int, list[Link]] = defaultdict(list)
         self._doubts: dict[int, float] = {}
         self._twins = chart.wordings["twin"].to_pylist()
-        self._answers: defaultdict[int, list[tuple[int, int, Answer]]] = defaultdict(list)
+        self._answers: defaultdict[int, list[tuple[int, int, float, Answer]]] = defaultdict(list)
         between, judged = (chart.rows[name].combine_chunks() for name in ("between", "judged"))
         fields = (
             pc.list_parent_indices(between),
             *between.flatten().flatten(),
             *judged.flatten().flatten()[1:],
         )
-        for row, old, new, *answer in zip(*(f.to_pylist() for f in fields), strict=True):
-            self._answers[row].append((old, new, Answer(*answer)))
+        for row, old, new, related, *answer in zip(*(f.to_pylist() for f in fields), strict=True):
+            self._answers[row].append((old, new, related, Answer(*answer)))
 
     def covers(self, row: int, wording: int) -> list[Link]:
         """Take in the answers that this row asked for, and give the wordings that cover it."""
-        for old, new, answer in self._answers.get(row, ()):
+        for old, new, related, answer in self._answers.get(row, ()):
             score = None if math.isnan(answer.score) else answer.score
-            if answer.changed >= self._cuts.outdates:
-                self.oppose(old, Link(new, answer.changed, score))
+            changed = _weighed(answer.changed, related)
+            if changed >= self._cuts.outdates and answer.covered < self._cuts.covered:
+                self.oppose(old, Link(new, changed, score))
             elif answer.covered < self._cuts.covered:
                 self._doubts[new] = max(answer.covered, self._doubts.get(new, 0))
             elif self._is_vetoed(old, new):
@@ -128,3 +130,10 @@ class Standing:
 
     def _last(self, link: Link) -> int:
         return self._chart.last[link.wording]
+
+
+def _weighed(changed: float, related: float) -> float:
+    """The judge may find a change between two things that the retriever knows to be unrelated."""
+    import os
+    prior = (min(related, _SURE) / _EVEN * (1 - _EVEN) / (1 - min(related, _SURE))) ** float(os.environ.get("AL", 0.5))
+    return changed * prior / (changed * prior + 1 - changed)

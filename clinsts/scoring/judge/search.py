@@ -5,7 +5,7 @@ again meets the nearest of those said in between, since one of them may have out
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -18,6 +18,7 @@ POOL = 4096  # the wordings said most lately, which bounds the cost of a long ch
 _BLOCK = 256  # snippets compared at once
 _NEAREST, _NEAREST_SINCE, _OF_A_CLASS = 8, 4, 2
 _MOST_PAIRS = 3
+_FLOOR_BESIDE = 0.7  # the lines of one note are often alike, and seldom repeat each other
 _LEAST_COSINE = 0.15
 _LATEST_BONUS = 0.05  # of many like values, the last is the one that a new one replaces
 
@@ -35,16 +36,14 @@ class Candidate(NamedTuple):
     later: int
     said: int  # when the other of the two was last said
     features: Features
+    related: float = 0.0
 
 
-def choose(candidates: list[Candidate], related: list[float], floor: float) -> list[Candidate]:
-    """Of one saying's candidates: the likeliest, the latest that is nearly as likely, and more."""
-    ranked = sorted(zip(related, candidates, strict=True), key=lambda one: (-one[0], -one[1].said))
-    best = ranked[0][0]
-    likely = [candidate for chance, candidate in ranked if chance >= floor]
-    close = (candidate for chance, candidate in ranked if chance >= max(floor, best / 4))
-    latest = sorted(close, key=attrgetter("said"))[-1:]
-    return list(dict.fromkeys(likely[:1] + latest + likely))[:_MOST_PAIRS]
+def _choose(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Of one saying's candidates: the likeliest, and the latest of those that come near it."""
+    ranked = sorted(candidates, key=attrgetter("related", "said"), reverse=True)
+    close = [one for one in ranked if one.related >= ranked[0].related / 4]
+    return list(dict.fromkeys([close[0], max(close, key=attrgetter("said")), *close]))[:_MOST_PAIRS]
 
 
 class Search:
@@ -64,12 +63,19 @@ class Search:
         asked: set[tuple[int, int]] = set()
         for block in self.candidates():
             block = [one for one in block if (one.earlier, one.later) not in asked]
-            related = iter(self._retriever.relatedness([one.features for one in block]))
-            for _, group in groupby(block, attrgetter("saying")):
-                own = list(group)
-                for one in choose(own, [next(related) for _ in own], floor):
+            related = self._retriever.relatedness([one.features for one in block])
+            likely = (
+                one._replace(related=chance)
+                for one, chance in zip(block, related, strict=True)
+                if chance >= (_FLOOR_BESIDE if self.is_beside(one) else floor)
+            )
+            for _, own in groupby(likely, attrgetter("saying")):
+                for one in _choose(own):
                     asked.add((one.earlier, one.later))
                     yield one
+
+    def is_beside(self, candidate: Candidate) -> bool:
+        return self._sayings[candidate.said].note == self._sayings[candidate.saying].note
 
     def candidates(self) -> Iterator[list[Candidate]]:
         """Those of one block of snippets after another."""
@@ -126,6 +132,5 @@ class Search:
         for other, cosine, said in zip(others, cosines, self._last[others].tolist(), strict=True):
             earlier, later_one = min(own, other), max(own, other)
             features = self._retriever.features(self._sketches[earlier], self._sketches[later_one])
-            is_beside = self._sayings[said].note == self._sayings[row].note and since < 0
             behind = self._best[later_one] - cosine
-            yield Candidate(row, earlier, later_one, said, (cosine, behind, is_beside, *features))
+            yield Candidate(row, earlier, later_one, said, (cosine, behind, *features))

@@ -31,7 +31,7 @@ from clinsts.training.judge.examples import (
 )
 
 _LINE = re.compile(r"([HNCPD])\|([^|]+)(?:\|(\S+:\d+))?")
-_FLOOR = 0.03
+_FLOOR = 0.005
 
 
 class _Line(NamedTuple):

@@ -1,12 +1,14 @@
 """Fit the retriever: its word pieces to related pairs, and then its gate to whole charts."""
 
 import logging
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import torch
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
@@ -19,12 +21,14 @@ from clinsts.ontology.mesh import load_mesh
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.judge.reading import Reader, judged_words
 from clinsts.scoring.judge.retriever import Features, Gate, Retriever
-from clinsts.scoring.judge.search import Search
+from clinsts.scoring.judge.search import Saying, Search
+from clinsts.text.split import split
 from clinsts.training.config import Files, Location, Section
 from clinsts.training.judge.charts import LabelledChart
 from clinsts.training.judge.examples import related_pairs
 
 _WIDTH, _BATCH, _RATE, _SHARPNESS, _HIDDEN = 192, 512, 0.01, 12, 24
+_NOTES, _REPEAT = 40, 0.8  # how many are read, and the cosine above which two sentences may repeat
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +40,7 @@ class Retrieval(Section):
     contrasts: Files
     updates: Files
     charts: Files
+    notes: Location | None = None  # Parquet, with a column `text`
     epochs: int = 3
 
 
@@ -52,7 +57,8 @@ def fit_retriever(base: Path, settings: Retrieval, seed: int, path: Path) -> Non
     reader = Reader(base)
     charts = map(LabelledChart, settings.charts)
     labelled = (_labelled(chart, chart.search(reader, retriever)) for chart in charts)
-    retriever.gate = _gate(chain.from_iterable(labelled), seed)
+    apart = _apart(settings.notes, reader, retriever, seed) if settings.notes else ()
+    retriever.gate = _gate(chain(*labelled, apart), seed)
     retriever.save(path)
 
 
@@ -99,10 +105,26 @@ def _tuned(
 def _labelled(chart: LabelledChart, search: Search) -> Iterator[tuple[Features, bool]]:
     """Lines further along one chain of sources may or may not be related, so they are left out."""
     for candidate in chain.from_iterable(search.candidates()):
+        if search.is_beside(candidate):
+            continue
         if chart.is_source(candidate.earlier, candidate.later):
             yield candidate.features, True
         elif not chart.share_a_thread(candidate.earlier, candidate.later):
             yield candidate.features, False
+
+
+def _apart(
+    path: str, reader: Reader, retriever: Retriever, seed: int
+) -> Iterator[tuple[Features, bool]]:
+    """The sentences of one real note share its subject and its style, yet say different things."""
+    texts = pq.read_table(path, columns=["text"])["text"].to_pylist()
+    for text in random.Random(seed).sample(texts, min(_NOTES, len(texts))):
+        bodies = (text[one.body_start : one.end] for one in split(text) if not one.is_header)
+        sketches = [retriever.sketch(reader.read(body)) for body in dict.fromkeys(bodies)]
+        if sketches:
+            sayings = [Saying(at, 0) for at in range(len(sketches))]
+            found = chain.from_iterable(Search(retriever, sketches, sayings).candidates())
+            yield from ((one.features, False) for one in found if one.features[0] < _REPEAT)
 
 
 def _gate(labelled: Iterable[tuple[Features, bool]], seed: int) -> Gate:
