@@ -26,15 +26,15 @@ def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None)
     """
     column = table["pairs"].combine_chunks()
     pairs, rows = column.flatten(), pc.list_parent_indices(column).to_numpy()
-    keys, said, later = (pairs.field(name).to_numpy() for name in ("key", "said", "later"))
+    keys, said = (pairs.field(name).to_numpy() for name in ("key", "said"))
     known = _stored_answers(stored)
     likeliest = np.flatnonzero(np.diff(rows, prepend=-1))
     _ask(pairs.take(likeliest), models, known)
     # Once a snippet is covered, only what was said after its source can matter.
     first = likeliest[np.searchsorted(rows[likeliest], rows)]
     covered = np.array([known[key].covered for key in keys[first].tolist()])
-    is_own = later[first] == table["wording"].to_numpy()[rows]
-    is_covered = is_own & (covered >= models.judge.files.settings.cuts.covered)
+    is_first = table["said"].is_valid().to_numpy()[rows]
+    is_covered = is_first & (covered >= models.judge.files.settings.cuts.covered)
     needed = ~is_covered | (said >= said[first])
     pairs = pairs.filter(needed)
     _ask(pairs, models, known)

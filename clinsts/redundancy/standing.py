@@ -14,6 +14,7 @@ from clinsts.scoring.judge.model import Answer
 
 _SHORT_LINE = 6  # words
 _SURE = 0.95
+_RETRIEVERS_SAY = 0.6  # beside the judge's 1
 _EVEN = 0.7  # a relatedness that tells neither for nor against a change
 _SAYS_AS_MUCH = 4.3  # a score
 
@@ -36,6 +37,7 @@ class Standing:
         self._rivals: defaultdict[int, dict[int, Link]] = defaultdict(dict)  # by wording
         self._family_rivals: defaultdict[int, dict[int, Link]] = defaultdict(dict)
         self._covers: defaultdict[int, list[Link]] = defaultdict(list)
+        self._changed: dict[tuple[int, int], float] = {}
         self._doubts: dict[int, float] = {}
         self._twins = chart.wordings["twin"].to_pylist()
         self._answers: defaultdict[int, list[tuple[int, int, float, Answer]]] = defaultdict(list)
@@ -52,7 +54,9 @@ class Standing:
         """Take in the answers that this row asked for, and give the wordings that cover it."""
         for old, new, related, answer in self._answers.get(row, ()):
             score = None if math.isnan(answer.score) else answer.score
-            changed = _weighed(answer.changed, related)
+            changed = self._changed[old, new] = _weighed(answer.changed, related)
+            if (new, old) in self._changed:
+                changed = self._reconsider(old, new)
             if changed >= self._cuts.outdates and answer.covered < self._cuts.covered:
                 self.oppose(old, Link(new, changed, score))
             elif answer.covered < self._cuts.covered:
@@ -97,6 +101,13 @@ class Standing:
             self._rivals[own][other.wording] = other
             self._family_rivals[self._family[own]][other.wording] = other
 
+    def _reconsider(self, old: int, new: int) -> float:
+        """A repeat has asked about a pair the other way round, so the two answers are pooled."""
+        for own, other in ((old, new), (new, old)):
+            self._rivals[own].pop(other, None)
+            self._family_rivals[self._family[own]].pop(other, None)
+        return (self._changed[old, new] + self._changed[new, old]) / 2
+
     def _cover(self, wording: int, link: Link) -> None:
         if not self._covers[wording] and self._chart.last[wording] == NONE:
             family = self._family[wording] = self._family[link.wording]
@@ -134,6 +145,6 @@ class Standing:
 
 def _weighed(changed: float, related: float) -> float:
     """The judge may find a change between two things that the retriever knows to be unrelated."""
-    import os
-    prior = (min(related, _SURE) / _EVEN * (1 - _EVEN) / (1 - min(related, _SURE))) ** float(os.environ.get("AL", 0.5))
+    related = min(related, _SURE)
+    prior = (related / (1 - related) * (1 - _EVEN) / _EVEN) ** _RETRIEVERS_SAY
     return changed * prior / (changed * prior + 1 - changed)

@@ -32,9 +32,9 @@ class Saying(NamedTuple):
 
 class Candidate(NamedTuple):
     saying: int  # the one that needs this pair
-    earlier: int  # two wordings
-    later: int
-    said: int  # when the other of the two was last said
+    earlier: int  # a wording said before it
+    later: int  # its own wording
+    said: int  # when the earlier was last said
     features: Features
     related: float = 0.0
 
@@ -59,7 +59,7 @@ class Search:
             self._said_in[note].add(wording)
 
     def chosen(self, floor: float) -> Iterator[Candidate]:
-        """Each pair of wordings once, for the first saying that needs it."""
+        """Each pair of wordings once in each order, for the first saying that needs it."""
         asked: set[tuple[int, int]] = set()
         for block in self.candidates():
             block = [one for one in block if (one.earlier, one.later) not in asked]
@@ -133,4 +133,4 @@ class Search:
             earlier, later_one = min(own, other), max(own, other)
             features = self._retriever.features(self._sketches[earlier], self._sketches[later_one])
             behind = self._best[later_one] - cosine
-            yield Candidate(row, earlier, later_one, said, (cosine, behind, *features))
+            yield Candidate(row, other, own, said, (cosine, behind, *features))

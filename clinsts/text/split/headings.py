@@ -55,9 +55,8 @@ class Heading(NamedTuple):
 
     def as_problem(self) -> "Heading":
         """One with a side, a body system or a frame says more, which its items may rely on."""
-        return self.as_topic()._replace(
-            is_problem=not (self.is_system or self.binding or self.frames)
-        )
+        has_side = not word_list("sides").isdisjoint(self.key.split())
+        return self.as_topic()._replace(is_problem=not (self.is_system or has_side or self.frames))
 
 
 def _read(label: str) -> Heading:

@@ -67,7 +67,7 @@ class LabelledChart:
             seen[line.key] = number
 
     def is_source(self, earlier: int, later: int) -> bool:
-        return self.sources.get(later) == earlier
+        return self.sources.get(max(earlier, later)) == min(earlier, later)
 
     def share_a_thread(self, earlier: int, later: int) -> bool:
         return self._thread[earlier] == self._thread[later]
@@ -86,7 +86,7 @@ def from_chart(path: str) -> Iterator[Example]:
         elif new.label == "D" and old.key != new.key:
             yield Example(old.said, new.said, CHANGED)
     for one in chart.search(*_shipped()).chosen(_FLOOR):
-        old, new = chart.firsts[one.earlier], chart.firsts[one.later]
+        old, new = (chart.firsts[at] for at in sorted((one.earlier, one.later)))
         if not chart.share_a_thread(one.earlier, one.later):
             # A line names one source, though it may also repeat or change another.
             answers = {"N": NEW, "D": NOT_COVERED}.get(new.label, NOT_CHANGED)
