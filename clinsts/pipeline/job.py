@@ -33,9 +33,9 @@ def run_job(run: Run) -> None:
 
 def read(run: Run) -> Staging:
     """Check each input row, and stage the notes in the result's folder."""
-    if unread := run.intake.unread.values():
-        executor = run.executor(sum(source.size for source in unread) <= _FEW_BYTES_TO_READ)
-        progress = Progress("read", len(unread), "files")
+    while unread := run.intake.unread().values():
+        executor = run.executor(sum(task.source.size for task in unread) <= _FEW_BYTES_TO_READ)
+        progress = Progress("read", len(unread), "files and parts")
         for delivery in run.intake.read(executor, run.writer.working):
             run.tally.add_seconds("read", delivery.seconds)
             progress.advance(1)

@@ -15,6 +15,7 @@ from clinsts.notes.findings import Findings
 from clinsts.notes.options import ReadOptions
 from clinsts.notes.read import read_source
 from clinsts.notes.sources import Source, fingerprint
+from clinsts.pipeline.ingest.readings import Reading, part_count
 from clinsts.pipeline.ingest.rejects import Rejects
 from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.request import Job
@@ -35,6 +36,8 @@ class Delivery:
     rejects: Rejects
     file_hash: str = ""
     known: bool = False
+    # How many further tasks are to read it.
+    parts: int = 0
     problem: str | None = None
     is_incomplete: bool = False
     notes: int = 0
@@ -51,6 +54,20 @@ class Delivery:
     def failed(self, error: ClinstsError) -> "Delivery":
         return replace(self, problem=str(error), is_incomplete=isinstance(error, IncompleteFile))
 
+    def joined(self, parts: Iterable["Delivery"]) -> "Delivery":
+        whole = Delivery.empty(self.staging.folder, self.staging.run_id)
+        for part in parts:
+            if part.problem:
+                return part
+            whole.staging.extend(part.staging)
+            whole.rejects.extend(part.rejects)
+            whole.findings.extend(part.findings)
+            whole.notes += part.notes
+            whole.erased_notes += part.erased_notes
+            whole.names_erased_patient |= part.names_erased_patient
+            whole.sample += part.sample
+        return replace(whole, file_hash=self.file_hash)
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -61,21 +78,23 @@ class Reader:
     tombstones: Tombstones
     stored: Snapshot
 
-    def read(self, numbered: tuple[int, Source]) -> Delivery:
+    def read(self, reading: Reading) -> Delivery:
         started = time.perf_counter()
         try:
-            delivery = self._read(*numbered)
+            delivery = self._read(reading)
         except ClinstsError as error:
             delivery = Delivery.empty(self.job.result, self.run_id).failed(error)
         return replace(delivery, seconds=time.perf_counter() - started)
 
     @retried
-    def _read(self, arrival: int, source: Source) -> Delivery:
-        delivery = Delivery.empty(self.job.result, self.run_id)
-        delivery.file_hash = fingerprint(source)
+    def _read(self, reading: Reading) -> Delivery:
+        source, delivery = reading.source, Delivery.empty(self.job.result, self.run_id)
+        delivery.file_hash = reading.file_hash or fingerprint(source)
         delivery.known = self._is_known(delivery.file_hash)
-        if not delivery.known:
-            self._stage(delivery, source, arrival)
+        if not delivery.known and source.part is None:
+            delivery.parts = part_count(source, self.job.read_options)
+        if not delivery.known and not delivery.parts:
+            self._stage(delivery, source, reading.arrival)
             _check_at_rest(source)
         return delivery
 

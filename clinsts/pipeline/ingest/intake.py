@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 
@@ -11,6 +12,7 @@ from clinsts.notes.read import check_source
 from clinsts.notes.sources import NoNotes, Source, find_sources
 from clinsts.pipeline.executor.base import Executor
 from clinsts.pipeline.ingest.delivery import Delivery, Reader, options_hash, stamp
+from clinsts.pipeline.ingest.readings import Reading, part_keys
 from clinsts.pipeline.ingest.rejects import Rejects
 from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.request import Job
@@ -35,9 +37,16 @@ class Intake:
         self._rows = 0
         self._ledger: list[dict[str, object]] = []
 
-    @property
-    def unread(self) -> dict[str, Source]:
-        return {key: source for key, source in self.sources.items() if key not in self.deliveries}
+    def unread(self) -> dict[str, Reading]:
+        """The sources, and then the parts of any that turned out to have some."""
+        readings = {}
+        for arrival, (key, source) in enumerate(self.sources.items()):
+            readings[key] = whole = Reading(source, arrival if self.job.unattended else 0)
+            if opened := self.deliveries.get(key):
+                for index, name in enumerate(part_keys(key, opened.parts)):
+                    part = replace(source, part=(index, opened.parts))
+                    readings[name] = Reading(part, whole.arrival, opened.file_hash)
+        return {key: reading for key, reading in readings.items() if key not in self.deliveries}
 
     def find(self, stored: Snapshot) -> None:
         self.findings, self.deliveries = Findings(), {}
@@ -63,10 +72,8 @@ class Intake:
         for row in stored.read("files", columns=["file_hash", "options_hash"]).to_pylist():
             known[row["file_hash"]].add(row["options_hash"])
         reader = Reader(self.job, self.summary.run_id, dict(known), Tombstones.of(stored), stored)
-        # Only an inbox has an order. The files of one `dedup` are parts of one delivery.
-        arrivals = {key: n if self.job.unattended else 0 for n, key in enumerate(self.sources)}
-        unread = self.unread
-        deliveries = executor.map(reader.read, [(arrivals[k], s) for k, s in unread.items()])
+        unread = self.unread()
+        deliveries = executor.map(reader.read, list(unread.values()))
         for key, delivery in zip(unread, deliveries, strict=True):
             self._receive(key, delivery)
             yield delivery
@@ -76,6 +83,8 @@ class Intake:
         staging, hashes = Staging(self.job.result, self.summary.run_id), set()
         for key, source in self.sources.items():
             delivery = self.deliveries[key]
+            if parts := part_keys(key, delivery.parts):
+                delivery = delivery.joined(self.deliveries[name] for name in parts)
             if problem := delivery.problem or self._too_many_rejects(delivery):
                 waiting, failed = self.summary.files_waiting, self.summary.files_failed
                 (waiting if delivery.is_incomplete else failed).append(problem)

@@ -1,6 +1,7 @@
 """Read and write the Parquet files of a result. Workers need no more of the store than this."""
 
 import os
+import re
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,7 @@ FILE_ROWS = {"notes": 1024, "snippets": 65_536, OWNERS: 65_536}
 # Small enough that reading a few buckets skips most of a file.
 _GROUP_ROWS = {"notes": 128, "snippets": 8192, OWNERS: 512}
 _DELETES_AT_ONCE = 32
+_DELTA_ORNAMENTS = re.compile(r"\x1b\[\d+m|↳")
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,9 @@ class Folder:
         return [info.path.removeprefix(prefix) for info in self.filesystem.get_file_info(selector)]
 
     def failure(self, error: Exception) -> ClinstsError:
+        cause = " ".join(_DELTA_ORNAMENTS.sub("", str(error)).split())
         return ClinstsError(
-            f"cannot use {self.uri}: {' '.join(str(error).split())}. Its last commit stands; "
+            f"cannot use {self.uri}: {cause}. Its last commit stands; "
             "check the free space and permissions, and run this again"
         )
 
