@@ -60,7 +60,7 @@ def _batches(source: Source, options: ReadOptions) -> Iterator[Batch]:
     if source.format == "folder":
         batches = batched(folder.read_rows(source.files, options))
     elif source.format == "parquet":
-        batches = parquet.read_batches(source.uri, options)
+        batches = parquet.read_batches(source.uri, options, source.part)
     else:
         reader = delimited if source.format == "delimited" else json_records
         batches = batched(reader.read_rows(source.uri, options))
@@ -72,7 +72,7 @@ def _batches(source: Source, options: ReadOptions) -> Iterator[Batch]:
 
 def _time_reader(source: Source, options: ReadOptions) -> TimeReader:
     def all_times() -> Iterator[list[str]]:
-        for batch in _batches(source, options):
+        for batch in _batches(replace(source, part=None), options):
             yield time_strings(batch, options).drop_null().to_pylist()
 
     return TimeReader(source.uri, options, all_times)

@@ -33,6 +33,8 @@ class Source:
 
     format: str
     files: tuple[File, ...]
+    # Of a Parquet file: which share of its row groups to read, and of how many shares.
+    part: tuple[int, int] | None = None
 
     @property
     def uri(self) -> str:

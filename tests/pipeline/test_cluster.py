@@ -115,7 +115,9 @@ def test_the_documented_submit_lines_run_on_two_nodes(cluster, tmp_path):
 def test_only_the_gpu_step_holds_a_gpu_and_auto_does_not_wait_for_a_busy_one(cluster):
     env, _, address, _ = cluster
     command = [sys.executable, "-c", GPU_STEP_BETWEEN_CPU_STEPS]
-    done = subprocess.run(command, env=env | {"RAY_ADDRESS": address}, capture_output=True, timeout=400)
+    done = subprocess.run(
+        command, env=env | {"RAY_ADDRESS": address}, capture_output=True, timeout=400
+    )
     assert done.stdout.splitlines()[-2:] == [b"[[0, 1, 0], [0, 1, 0]]", b"False"], done.stderr
     assert b"GPUs are busy" in done.stderr
 

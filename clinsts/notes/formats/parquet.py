@@ -17,13 +17,17 @@ from clinsts.notes.files import BUFFER_BYTES, IncompleteFile, is_gzipped, locate
 from clinsts.notes.options import ReadOptions
 
 
-def read_batches(uri: str, options: ReadOptions) -> Iterator[Batch]:
+def read_batches(
+    uri: str, options: ReadOptions, part: tuple[int, int] | None = None
+) -> Iterator[Batch]:
     with _open(uri) as file:
         check_columns(uri, file.schema_arrow.names, options)
         wanted = wanted_keys(options)
         names = [name for name in file.schema_arrow.names if key(name) in wanted]
-        first = 1
-        for rows in file.iter_batches(_batch_rows(file), columns=names, use_threads=False):
+        index, count = part or (0, 1)
+        groups = range(*(n * file.num_row_groups // count for n in (index, index + 1)))
+        first = 1 + sum(file.metadata.row_group(n).num_rows for n in range(groups.start))
+        for rows in file.iter_batches(_batch_rows(file), groups, names, use_threads=False):
             size = rows.num_rows
             columns = {key(name): as_strings(uri, name, rows[name]) for name in names}
             yield Batch(columns, [uri] * size, range(first, first + size), [None] * size)

@@ -109,7 +109,7 @@ def _split_settled(
 ) -> tuple[list[Claim], list[Claim]]:
     """A verdict rests only on earlier text, so the notes before a patient's first change hold."""
     sources = [claim for claim in standing if claim.status != RETRACTED]
-    if scope == "note":
+    if scope == "note" or not any(claim.is_stored for claim in sources):
         return [], [claim for claim in sources if not claim.is_stored]
     first = _first_changes(sources, changed)
     touched = [claim for claim in sources if claim.patient_id in first]
