@@ -80,7 +80,7 @@ def test_cluster_yaml_meets_the_schema_of_ray():
 
 @pytest.fixture(scope="module")
 def cluster():
-    """The environment of someone who can reach the cluster, and its two addresses, and its process."""
+    """The environment of someone who can reach the cluster, its addresses and its process."""
     with tempfile.TemporaryDirectory() as scratch:
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         env = os.environ | {"RAY_TMPDIR": scratch, "PATH": path, "RAY_AUTH_MODE": "token"}

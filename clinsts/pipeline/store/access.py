@@ -38,7 +38,7 @@ def _supervised(writer: Writer) -> Iterator[Writer]:
     try:
         yield writer
     except Exception as error:
-        if isinstance(error, Conflict) or (not writer.folder.is_local and writer.was_overtaken()):
+        if isinstance(error, Conflict) or writer.was_overtaken():
             raise ClinstsError(_BUSY.format(writer.folder.uri)) from None
         raise
     finally:

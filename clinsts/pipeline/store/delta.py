@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 from deltalake import CommitProperties, DeltaTable, Schema
-from deltalake.exceptions import DeltaError, TableNotFoundError
+from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction, RemoveAction
 
 from clinsts.pipeline.store.folder import DataFile, Folder
@@ -85,7 +85,8 @@ class DeltaLog:
                 commit_properties=CommitProperties(max_commit_retries=0),
             )
         except DeltaError as error:
-            if self.is_stale():
+            # A full disk can fail a commit too.
+            if isinstance(error, CommitFailedError) and self.is_stale():
                 raise Conflict from error
             raise OSError(str(error)) from error
         self.version += 1

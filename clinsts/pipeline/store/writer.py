@@ -102,7 +102,8 @@ class Writer:
         self.folder.delete(own)
 
     def was_overtaken(self) -> bool:
-        return self._log.is_stale()
+        """Only where there is no lock can another run have claimed the result."""
+        return not self.folder.is_local and self._log.is_stale()
 
     def _with_live(self) -> Manifest:
         gone = dict.fromkeys(self._manifest.live - self._files, datetime.now(UTC))
@@ -126,7 +127,7 @@ class Writer:
     def _publish_table(self, name: str, files: list[DataFile]) -> None:
         if name not in self._tables:
             self._tables[name] = DeltaLog.load_or_create(self.folder, name, TABLES[name])
-            if not self.folder.is_local and self.was_overtaken():
+            if self.was_overtaken():
                 raise Conflict
         self._tables[name].replace_files(files)
 
