@@ -37,6 +37,12 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="store this column too, for exports and audits (may be repeated)",
     )
+    group.add_argument(
+        "--patient-folder",
+        type=int,
+        metavar="LEVEL",
+        help="in a folder of notes, the level that names the patient: 2 for 2024/alice/note.txt",
+    )
     group.add_argument("--encoding", default="utf-8", help="of text files (default: utf-8)")
     group.add_argument(
         "--timezone", default="UTC", help="of times that name none, such as America/Chicago"
@@ -54,4 +60,5 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         timezone=args.timezone,
         date_order=args.date_order,
         scope=args.scope,
+        patient_folder=args.patient_folder,
     )

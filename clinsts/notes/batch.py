@@ -1,5 +1,6 @@
 """Rows as a format delivers them: every cell a string, nothing checked yet."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,11 @@ BATCH_CHARS = 16 << 20
 
 # Keys for what a folder's paths say. No column's key holds an underscore.
 PATH_NOTE_ID, PATH_PATIENT, PATH_ORDER = "path_note_id", "path_patient", "path_order"
+
+NO_LABEL = ("", "NULL", "\\N", "#N/A")
+NO_VALUE = (*NO_LABEL, "null", "NA", "N/A", "NaN", "nan", "NaT", "None")
+UNDECODABLE = "it holds bytes that are not text: is --encoding right?"
+ESCAPED_BYTE = re.compile("(?<![\ud800-\udbff])[\udc80-\udcff]")
 
 
 @dataclass(slots=True)
@@ -30,6 +36,8 @@ class Batch:
     files: Sequence[str]
     numbers: Sequence[int]
     problems: list[str | None]
+    # Separators alone part its cells, so a piece of a note can land under an id's heading.
+    may_shift: bool = False
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -49,17 +57,17 @@ class Batch:
             yield Row(file, number, cells, self.problems[index])
 
 
-def batched(rows: Iterable[Row]) -> Iterator[Batch]:
+def batched(rows: Iterable[Row], may_shift: bool = False) -> Iterator[Batch]:
     held: list[Row] = []
     size = 0
     for row in rows:
         held.append(row)
         size += sum(map(len, filter(None, row.cells.values())))
         if len(held) >= BATCH_ROWS or size >= BATCH_CHARS:
-            yield _batch(held)
+            yield _batch(held, may_shift)
             held, size = [], 0
     if held:
-        yield _batch(held)
+        yield _batch(held, may_shift)
 
 
 def strings(values: Sequence[str | None]) -> pa.Array:
@@ -80,11 +88,18 @@ def _pair_surrogates(value: str) -> str:
     return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _batch(rows: list[Row]) -> Batch:
-    keys = {key for row in rows for key in row.cells}
-    return Batch(
-        {key: strings([row.cells.get(key) for row in rows]) for key in keys},
-        [row.file for row in rows],
-        [row.number for row in rows],
-        [row.problem for row in rows],
-    )
+def _batch(rows: list[Row], may_shift: bool) -> Batch:
+    columns = {key: _column(rows, key) for key in {key for row in rows for key in row.cells}}
+    files, numbers = [row.file for row in rows], [row.number for row in rows]
+    return Batch(columns, files, numbers, [row.problem for row in rows], may_shift)
+
+
+def _column(rows: list[Row], key: str) -> pa.Array:
+    values = [row.cells.get(key) for row in rows]
+    try:
+        return pa.array(values, pa.string())
+    except UnicodeEncodeError:
+        for row, value in zip(rows, values, strict=True):
+            if value and ESCAPED_BYTE.search(value):
+                row.problem = UNDECODABLE
+        return strings(values)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from clinsts.errors import ClinstsError
+from clinsts.notes.files import DamagedFile
 from clinsts.notes.options import ReadOptions, column_flag
 
 # Our own name comes first, then those of MIMIC-III, MIMIC-IV, OMOP and Epic.
@@ -23,8 +23,12 @@ KNOWN_NAMES = {
 }
 ERROR_COLUMN = "iserror"
 LINE_COLUMN = "line"
+# These order the notes of one time: when each was filed, and its number in the record.
+FILED_COLUMN, NUMBER_COLUMN = "storetime", "noteseq"
+NO_TEXT = "no text field (set --text-column)"
 _WORDS = {"note_id": "note id", "patient_id": "patient", "timestamp": "time", "text": "text"}
 _LOOKS_LIKE_NAME = re.compile(r"[^\W\d][\w\-./#()]{0,40}( [\w\-./#()]{1,20}){0,3}")
+_USUAL_IN_NAME = re.compile(r"id$|date|time|when|text|body|content|note|doc|mrn|patient|name|type")
 
 
 @lru_cache(maxsize=4096)
@@ -38,9 +42,23 @@ def keys_for(field: str, options: ReadOptions) -> list[str]:
     return [key(name) for name in ((chosen,) if chosen else KNOWN_NAMES[field])]
 
 
+def time_keys(options: ReadOptions) -> list[str]:
+    """The columns for the time, and then their other halves: `note_time` for `note_date`."""
+    names = keys_for("timestamp", options)
+    halves = [name.replace("date", "time") for name in names]
+    if options.time_column:
+        halves += [names[0].replace("time", "date")]
+    return list(dict.fromkeys(names + halves))
+
+
 def wanted_keys(options: ReadOptions) -> set[str]:
     fields = {name for field in KNOWN_NAMES for name in keys_for(field, options)}
-    return fields | {ERROR_COLUMN, LINE_COLUMN, *map(key, options.keep_columns)}
+    others = {ERROR_COLUMN, LINE_COLUMN, FILED_COLUMN, NUMBER_COLUMN, *time_keys(options)}
+    return fields | others | set(map(key, options.keep_columns))
+
+
+def has_field(names: Iterable[str], field: str, options: ReadOptions) -> bool:
+    return not set(map(key, names)).isdisjoint(keys_for(field, options))
 
 
 def count_fields(names: Iterable[str], options: ReadOptions) -> int:
@@ -49,7 +67,10 @@ def count_fields(names: Iterable[str], options: ReadOptions) -> int:
     return sum(not found.isdisjoint(keys_for(field, options)) for field in KNOWN_NAMES)
 
 
-def check_columns(uri: str, names: Sequence[str], options: ReadOptions) -> None:
+def check_columns(
+    uri: str, names: Sequence[str], options: ReadOptions, may_be_note: bool = False
+) -> None:
+    """In a file with no header, `names` are the first note's cells, and must not be shown."""
     found = [key(name) for name in names]
     faults = [*_missing_fields(set(found), options)]
     faults += [
@@ -63,7 +84,7 @@ def check_columns(uri: str, names: Sequence[str], options: ReadOptions) -> None:
         if found.count(name) > 1
     ]
     if faults:
-        raise ClinstsError(f"{uri} has {'; '.join(faults)}. {_describe(names)}")
+        raise DamagedFile(f"{uri} has {'; '.join(faults)}. {_describe(names, may_be_note)}")
 
 
 def _missing_fields(found: set[str], options: ReadOptions) -> Iterable[str]:
@@ -78,9 +99,12 @@ def _missing_fields(found: set[str], options: ReadOptions) -> Iterable[str]:
             yield f"no {_WORDS[field]} column (set {column_flag(field)}{other})"
 
 
-def _describe(names: Sequence[str]) -> str:
-    """In a file with no header the first row is a note, and must not be shown."""
+def _describe(names: Sequence[str], may_be_note: bool) -> str:
     filled = [name.strip() for name in names if name.strip()]
-    if all(_LOOKS_LIKE_NAME.fullmatch(name) and not name.endswith(".") for name in filled):
+    usual = sum(
+        bool(_USUAL_IN_NAME.search(key(name))) for name in filled if not re.search(r"\d", name)
+    )
+    like_names = all(_LOOKS_LIKE_NAME.fullmatch(name) and name[-1] != "." for name in filled)
+    if like_names and (usual > 1 or not may_be_note):
         return f"Columns found: {', '.join(filled) or 'none'}"
-    return "Its first row does not look like column names: add a header row"
+    return "Its first row does not look like the column names of notes: add a header row"

@@ -17,6 +17,10 @@ class Findings:
     # By note id, for notes that the input retracts or supersedes without sending them.
     statuses: dict[str, str] = field(default_factory=dict)
 
+    def pass_over(self, kind: str, count: int = 1) -> None:
+        if count:
+            self.passed_over[kind] += count
+
     def set_status(self, note_id: str, status: str) -> None:
         if self.statuses.get(note_id) != RETRACTED:
             self.statuses[note_id] = status

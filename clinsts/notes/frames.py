@@ -6,11 +6,11 @@ from typing import Any
 import pyarrow as pa
 
 from clinsts.errors import ClinstsError
-from clinsts.notes.batch import Batch
-from clinsts.notes.columns import check_columns, key, wanted_keys
-from clinsts.notes.fields import time_strings, to_tables
+from clinsts.notes.columns import check_columns
+from clinsts.notes.fields import to_tables
 from clinsts.notes.findings import Findings
-from clinsts.notes.formats.parquet import as_strings
+from clinsts.notes.formats.typed import to_batch
+from clinsts.notes.moments import time_strings
 from clinsts.notes.options import ReadOptions
 from clinsts.notes.schema import NOTE_SCHEMA
 from clinsts.notes.times import TimeReader
@@ -36,12 +36,10 @@ def as_table(rows: Any, name: str) -> pa.Table:
 def read_frame(notes: Any, options: ReadOptions) -> pa.Table:
     """A table of NOTE_SCHEMA. There is nowhere to set a bad row aside, so it is an error."""
     table = as_table(notes, _NAME)
-    if not (size := table.num_rows):
+    if not table.num_rows:
         return NOTE_SCHEMA.empty_table()
     check_columns(_NAME, table.column_names, options)
-    names = (name for name in table.column_names if key(name) in wanted_keys(options))
-    columns = {key(name): as_strings(_NAME, name, table[name].combine_chunks()) for name in names}
-    batch = Batch(columns, [_NAME] * size, range(1, size + 1), [None] * size)
+    batch = to_batch(_NAME, table, 1, options)
     spellings = time_strings(batch, options).drop_null()
     times = TimeReader(_NAME, options, lambda: [spellings.to_pylist()])
     read, rejects = to_tables(batch, options, times, Findings())

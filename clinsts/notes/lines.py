@@ -3,19 +3,20 @@
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
-import pyarrow.compute as pc
-
 from clinsts.errors import ClinstsError
-from clinsts.notes.batch import Batch, Row
+from clinsts.notes import ids
+from clinsts.notes.batch import NO_VALUE, Batch, Row, trimmed
 from clinsts.notes.columns import LINE_COLUMN, keys_for
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.schema import MAX_MARKUP_CHARS, TOO_LONG
 
 # No one types a line this long: the database cut it, perhaps inside a word.
 _CUT_LENGTH = 1000
 _LINE_NUMBER = re.compile(r"\s*([0-9]{1,9})(\.0+)?\s*")
+_PATIENT = "joined_patient"
 
 NoteKey = tuple[str, str | None]
 
@@ -28,23 +29,37 @@ def check_unsplit(uri: str, batch: Batch, options: ReadOptions) -> None:
             raise ClinstsError(f"{uri} splits notes over rows: join them with --line-column line")
 
 
-def join_lines(read: Callable[[], Iterator[Batch]], options: ReadOptions) -> Iterator[Row]:
-    """A first pass counts each note's rows, so that the second holds only unfinished notes."""
-    expected, fixed_width = _survey(read(), options)
+def join_lines(
+    first_pass: Iterator[Batch], batches: Iterator[Batch], options: ReadOptions
+) -> Iterator[Row]:
+    """The first pass counts each note's rows, so that the second holds only unfinished notes."""
+    expected, fixed_width = _survey(first_pass, options)
+    text_keys = keys_for("text", options)
     unfinished: dict[NoteKey, list[Row]] = defaultdict(list)
-    for batch in read():
-        for note, row in zip(_note_keys(batch, options), batch.rows(), strict=True):
+    sizes: Counter[NoteKey] = Counter()
+    for batch in batches:
+        text_key = next((key for key in text_keys if key in batch.columns), text_keys[0])
+        patients = ids.whole(ids.given(batch.field("patient_id", options), "patient_id"))
+        notes = _note_keys(batch, options)
+        for note, patient, row in zip(notes, patients.to_pylist(), batch.rows(), strict=True):
             if not note[0]:
                 yield row
                 continue
+            text = row.cells.pop(text_key, None) or ""
+            sizes[note] += len(text)
+            if sizes[note] > MAX_MARKUP_CHARS:
+                text, row.problem = "", TOO_LONG
+            row.cells |= {text_keys[0]: text, _PATIENT: patient}
             unfinished[note].append(row)
             if len(unfinished[note]) == expected[note]:
+                del sizes[note]
                 yield _join(unfinished.pop(note), fixed_width, options)
 
 
 def _note_keys(batch: Batch, options: ReadOptions) -> list[NoteKey]:
-    ids = pc.utf8_trim_whitespace(batch.field("note_id", options)).fill_null("").to_pylist()
-    return list(zip(ids, batch.field("version", options).to_pylist(), strict=True))
+    names = ids.whole(ids.given(batch.field("note_id", options), "note_id")).fill_null("")
+    versions = ids.whole(trimmed(batch.field("version", options), NO_VALUE))
+    return list(zip(names.to_pylist(), versions.to_pylist(), strict=True))
 
 
 def _survey(batches: Iterator[Batch], options: ReadOptions) -> tuple[Counter[NoteKey], bool]:
@@ -64,7 +79,7 @@ def _survey(batches: Iterator[Batch], options: ReadOptions) -> tuple[Counter[Not
 
 def _join(rows: list[Row], fixed_width: bool, options: ReadOptions) -> Row:
     line_key = keys_for("line", options)[0]
-    text_key = next(key for key in keys_for("text", options) if key in rows[0].cells)
+    text_key = keys_for("text", options)[0]
     note = Row(rows[0].file, rows[0].number)
     numbered: dict[int, Row] = {}
     for row in rows:
@@ -77,6 +92,9 @@ def _join(rows: list[Row], fixed_width: bool, options: ReadOptions) -> Row:
     ordered = [numbered[number] for number in sorted(numbered)]
     for row in reversed(ordered):
         note.cells |= {key: cell for key, cell in row.cells.items() if cell}
+    if len({row.cells[_PATIENT] for row in rows} - {None}) > 1:
+        note.problem = "its rows name more than one patient"
+    note.cells.pop(_PATIENT, None)
     pieces = [row.cells.get(text_key) or "" for row in ordered]
     note.cells[text_key] = "".join(pieces) if fixed_width else _join_uneven(pieces)
     return note

@@ -44,12 +44,15 @@ class ReadOptions:
     timezone: str = "UTC"
     date_order: str | None = None
     scope: str = "patient"
+    patient_folder: int | None = None
 
     def __post_init__(self) -> None:
         if self.scope not in SCOPES:
             raise ClinstsError(f"--scope is patient or note, not {self.scope!r}")
         if self.date_order not in (None, *DATE_ORDERS):
             raise ClinstsError(f"--date-order is mdy or dmy, not {self.date_order!r}")
+        if self.patient_folder is not None and self.patient_folder < 1:
+            raise ClinstsError(f"--patient-folder counts from 1, not {self.patient_folder}")
         try:
             "".encode(self.encoding)
         except LookupError:

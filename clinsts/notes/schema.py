@@ -5,6 +5,9 @@ import pyarrow as pa
 CURRENT, SUPERSEDED, RETRACTED = "current", "superseded", "retracted"
 
 MAX_NOTE_CHARS = 2_000_000
+# Markup may be many times the length of the text that it holds.
+MAX_MARKUP_CHARS = 16 * MAX_NOTE_CHARS
+TOO_LONG = f"longer than {MAX_NOTE_CHARS:,} characters"
 
 NOTE_SCHEMA = pa.schema(
     [
@@ -17,7 +20,7 @@ NOTE_SCHEMA = pa.schema(
         ("encounter_id", pa.string()),
         ("status", pa.string()),
         ("version", pa.int64()),
-        # Orders notes that are files of their own. A key, as a rank would shift with a late file.
+        # Orders notes of one time, or none. A key, as a rank would shift with a late note.
         ("sequence", pa.string()),
         ("kept", pa.map_(pa.string(), pa.string())),
         ("content_hash", pa.string()),

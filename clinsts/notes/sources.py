@@ -2,37 +2,33 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from clinsts.errors import ClinstsError
-from clinsts.notes.files import BUFFER_BYTES, open_bytes, suffix
+from clinsts.notes import triage
+from clinsts.notes.files import BUFFER_BYTES, DamagedFile, File, open_bytes, suffix
 from clinsts.notes.findings import Findings
-from clinsts.notes.formats import delimited, json_records
-from clinsts.notes.formats.folder import DOCUMENT_SUFFIXES, NOTE_SUFFIXES
-from clinsts.notes.listing import File, list_files
+from clinsts.notes.formats.archive import open_members
+from clinsts.notes.formats.fhir.binaries import export_of
+from clinsts.notes.listing import list_files
 from clinsts.notes.options import ReadOptions
-from clinsts.notes.order import natural_key
+from clinsts.notes.paths import mark_unclear, without_wrapper
 
-_TABLE_FORMATS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "delimited"),
-    **dict.fromkeys((".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".parquet", ".pq"), "parquet"),
-}
-_KNOWN = ".csv, .tsv, .jsonl, .ndjson, .json, .parquet, .txt, .html or .rtf, gzipped or not"
 _FILES_PER_SOURCE = 2000
-# More loose files than this are notes; fewer are opened to see whether they are tables.
-_MOST_FILES_OPENED = 200
-_LARGEST_NOTE_FILE = 8 << 20
 
 
 @dataclass(frozen=True)
 class Source:
-    """One table, or a group of files that each hold a note."""
+    """One table or archive, or a group of files that each hold a note."""
 
     format: str
     files: tuple[File, ...]
+    # Files of the same export that may hold its FHIR attachments.
+    companions: tuple[File, ...] = field(default=(), compare=False)
 
     @property
     def uri(self) -> str:
@@ -57,21 +53,32 @@ class NoNotes(ClinstsError):
 def find_sources(
     inputs: Sequence[str | os.PathLike[str]], options: ReadOptions, findings: Findings | None = None
 ) -> list[Source]:
-    tables: dict[str, Source] = {}
-    notes: dict[str, File] = {}
+    findings = findings or Findings()
+    found: dict[str, tuple[File, str]] = {}
     for uri in (os.fspath(path) for path in inputs):
-        found = list(_formats(list_files(uri), options))
-        if not found:
-            raise NoNotes(f"no notes in {uri}: expected files that end in {_KNOWN}")
-        for file, form in found:
-            if form == "folder":
-                notes.setdefault(file.uri, file)
-            else:
-                tables.setdefault(file.uri, Source(form, (file,)))
-    singles = tuple(notes.values())
-    starts = range(0, len(singles), _FILES_PER_SOURCE)
-    groups = [Source("folder", singles[start : start + _FILES_PER_SOURCE]) for start in starts]
-    return [*tables.values(), *groups]
+        files = list_files(uri, findings)
+        own = _formats(files, options, findings)
+        # A shell's `*` names side tables one by one.
+        if not own and not any(file.named for file in files):
+            raise NoNotes(f"no notes in {uri}: expected files that end in {triage.KNOWN}")
+        for file, form in own:
+            found.setdefault(file.uri, (file, form))
+    if not found:
+        raise NoNotes(f"no notes in the input: expected files that end in {triage.KNOWN}")
+    return _sources(dict(found.values()), findings)
+
+
+@contextmanager
+def unpacked(source: Source, options: ReadOptions, findings: Findings) -> Iterator[list[Source]]:
+    """What an archive holds, sorted as a folder would be. Any other source is itself."""
+    if source.format != "zip":
+        yield [source]
+        return
+    with open_members(source.files[0]) as members:
+        found = _formats(without_wrapper(members, source.uri), options, findings)
+        if not found and source.files[0].named:
+            raise NoNotes(f"no notes in {source.uri}: expected files that end in {triage.KNOWN}")
+        yield _sources(dict(found), findings)
 
 
 def fingerprint(source: Source) -> str:
@@ -81,36 +88,50 @@ def fingerprint(source: Source) -> str:
         if source.format == "folder":
             # Here the path is content: it gives the note its id and patient.
             digest.update(f"\0{file.root_name}/{file.relative}\0".encode())
-        with open_bytes(file.uri) as stream:
-            while block := stream.read(BUFFER_BYTES):
-                digest.update(block)
+        elif source.format == "zip":
+            digest.update(file.relative.rpartition("/")[0].encode())
+        try:
+            with open_bytes(file) as stream:
+                while block := stream.read(BUFFER_BYTES):
+                    digest.update(block)
+        except DamagedFile:
+            if source.format != "folder":
+                raise
     return digest.hexdigest()
 
 
-def _formats(files: list[File], options: ReadOptions) -> Iterator[tuple[File, str]]:
-    few_loose = sum("/" not in file.relative for file in files) <= _MOST_FILES_OPENED
-    has_notes = any(suffix(file.uri) in NOTE_SUFFIXES for file in files)
-    for file in sorted(files, key=lambda file: natural_key(file.relative)):
-        ending, loose = suffix(file.uri), "/" not in file.relative
-        if ending in _TABLE_FORMATS:
-            yield file, _TABLE_FORMATS[ending]
-        elif ending in NOTE_SUFFIXES:
-            may_be_table = (loose and few_loose) or file.size > _LARGEST_NOTE_FILE
-            yield file, (may_be_table and _table_format(file, options)) or "folder"
-        elif file.named:
-            raise ClinstsError(f"cannot read {file.uri}: save it as {_KNOWN}")
-        elif ending in DOCUMENT_SUFFIXES and has_notes and not loose:
-            yield file, "folder"
+def _formats(files: list[File], options: ReadOptions, findings: Findings) -> list[tuple[File, str]]:
+    found = list(triage.formats(files, options, findings))
+    notes = mark_unclear([file for file, form in found if form == "folder"])
+    return [pair for pair in found if pair[1] != "folder"] + [(file, "folder") for file in notes]
 
 
-def _table_format(file: File, options: ReadOptions) -> str | None:
-    """A `.txt` or `.json` file may hold one note or a table of them."""
-    try:
-        if suffix(file.uri) == ".txt" and delimited.is_table(file.uri, options):
-            return "delimited"
-        if suffix(file.uri) == ".json" and json_records.is_table(file.uri, options):
-            return "json"
-    except ClinstsError:
-        # Reading it will say what is wrong, without holding up the other files.
-        return "json" if suffix(file.uri) == ".json" else None
-    return None
+def _sources(found: dict[File, str], findings: Findings) -> list[Source]:
+    found = triage.without_empty_tables(found, findings)
+    notes = tuple(file for file, form in found.items() if form == "folder")
+    groups = [(form, (file,)) for file, form in found.items() if form != "folder"]
+    starts = range(0, len(notes), _FILES_PER_SOURCE)
+    groups += [("folder", notes[start : start + _FILES_PER_SOURCE]) for start in starts]
+    exports = _attachment_files(filter(_is_json, found))
+
+    def companions(files: Iterable[File]) -> tuple[File, ...]:
+        folders = dict.fromkeys(export_of(file) for file in files if _is_json(file))
+        return tuple(file for folder in folders for file in exports[folder])
+
+    return [Source(form, files, companions(files)) for form, files in groups]
+
+
+def _is_json(file: File) -> bool:
+    return suffix(file.uri) in (".json", ".jsonl", ".ndjson")
+
+
+def _attachment_files(files: Iterable[File]) -> dict[str, list[File]]:
+    """By export, those named for Binary resources. Failing that, any that is cheap to try."""
+    exports = defaultdict(list)
+    for file in files:
+        exports[export_of(file)].append(file)
+    return {
+        export: [file for file in own if "binar" in file.uri[len(export) :].lower()]
+        or (own if len(own) <= triage.MOST_FILES_OPENED else [])
+        for export, own in exports.items()
+    }

@@ -18,7 +18,12 @@ _NAMES_ITS_PARTS = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d|.*[A-Za-z]{3}")
 _COMPACT = re.compile(r"((?:19|2[0-2])\d{6})(\d{4}(?:\d\d(?:\.\d+)?)?(?:Z|[+-]\d{4})?)")
 _EPOCH = re.compile(r"(1\d{9})(\d{3}|\d{6}|\d{9}|\.\d+)?")
 _SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
+_STRAY = "stray"
 _SERIAL_ZERO = datetime(1899, 12, 30)
+CLOCK = r"(?i)^T?\d\d?(:\d\d){1,2}([.,]\d+)? ?([ap]\.?m\.?)? ?([a-z]{1,4}|[+-]\d\d:?(\d\d)?)?$"
+# Spreadsheets and databases put a bare time of day on their day zero.
+_DAY_ZERO = re.compile(r"(1899-12-3[01]|1900-01-01|1970-01-01|12/30/1899|0?1/0?1/1900)[ T]")
+_BARE_CLOCK = re.compile(r"(\d\d?)[.hH]?(\d\d)(?:\.?(\d\d))??( ?[AaPp][Mm])?|(\d\d?)( ?[AaPp][Mm])")
 _ZONE_HOURS = {
     **{"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
@@ -36,16 +41,31 @@ class TimeReader:
         self._zone = ZoneInfo(options.timezone)
         self._chosen_order = options.date_order
         self._file_order = cache(lambda: _settle_order(all_times()))
+        self.unread_clocks: set[str] = set()
 
-    def read(self, value: str) -> datetime | None:
+    def read(self, value: str, clock: str = "") -> datetime | None:
         """The instant in UTC, or None if unreadable. A bare date is the last instant of its day."""
         try:
             moment = self._parse(value)
+            if clock and (not isinstance(moment, datetime) or moment.time() == time.min):
+                moment = self._at(moment, clock)
             if not isinstance(moment, datetime):
                 moment = datetime.combine(moment, time.max)
             return (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).astimezone(UTC)
         except (ValueError, ArithmeticError):
             return None
+
+    def _at(self, day: date, clock: str) -> date:
+        """A date with the time of day that another column holds."""
+        try:
+            plain = _plain_clock(clock)
+            moment = self._parse(f"{day:%Y-%m-%d} {plain}" if re.match(CLOCK, plain) else clock)
+            if isinstance(moment, datetime) and abs(moment.toordinal() - day.toordinal()) <= 1:
+                return moment.replace(tzinfo=moment.tzinfo or getattr(day, "tzinfo", None))
+        except (ValueError, ArithmeticError):
+            pass
+        self.unread_clocks.add(clock)
+        return day
 
     def _parse(self, value: str) -> date:
         if value[4:5] != "-":
@@ -68,7 +88,9 @@ class TimeReader:
     def _year_first(self, match: re.Match[str]) -> str:
         first, second = int(match[1]), int(match[3])
         order = self._chosen_order or _order_shown(match)
-        if not order and first != second and not (order := self._file_order()):
+        if not order and first != second and (order := self._file_order()) == _STRAY:
+            raise ValueError("day or month first")
+        if not order and first != second:
             raise ClinstsError(
                 f"{self._uri} has dates such as {match.string[: match.end(4)]}, which could be "
                 "month first or day first: set --date-order mdy or dmy"
@@ -85,13 +107,26 @@ def _order_shown(match: re.Match[str]) -> str | None:
 
 
 def _settle_order(batches: Iterable[list[str]]) -> str | None:
-    """The order that the first telling dates agree on."""
+    """The order that the first telling dates agree on. A few strays are not the file's fault."""
+    year_last = total = 0
     for values in batches:
-        matches = filter(None, map(_YEAR_LAST.fullmatch, values))
+        matches = list(filter(None, map(_YEAR_LAST.fullmatch, values)))
         orders = set(filter(None, map(_order_shown, matches)))
         if orders:
             return orders.pop() if len(orders) == 1 else None
-    return None
+        year_last, total = year_last + len(matches), total + len(values)
+    return _STRAY if year_last <= max(total > 2, total // 100) else None
+
+
+def _plain_clock(clock: str) -> str:
+    """14:30 for 1430, 14h30, 14.30 and 0.6041667 of a day."""
+    if re.fullmatch(r"0[.,]\d{3,}|0[.,]\d", clock):
+        seconds = min(round(float(clock.replace(",", ".")) * 86_400), 86_399)
+        return str(timedelta(seconds=seconds))
+    if match := _BARE_CLOCK.fullmatch(clock):
+        hour, minute, second, half, bare_hour, bare_half = match.groups(default="")
+        return f"{hour or bare_hour}:{minute or '00'}:{second or '00'}{half or bare_half}"
+    return _DAY_ZERO.sub("", clock).removeprefix("T")
 
 
 def _from_serial(value: str) -> date:

@@ -55,3 +55,51 @@ def test_a_bad_file_does_not_hold_up_the_folder(read, write, tmp_path):
     found = read(tmp_path)
     assert found.column("text") == [""]
     assert [reject["note_id"] for reject in found.rejects] == ["a/2", "a/3", "a/4", "a/5"]
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["2024/alice", "2024/bob"],
+        ["2023/alice", "2024/bob"],
+        ["2024-03-01/alice"],
+        ["north/alice", "north/bob"],
+        ["site_north/1001"],
+        ["radiology/alice"],
+        ["p10/p10000032"],
+    ],
+    ids=str,
+)
+def test_a_folder_that_may_hold_patients_needs_the_flag(read, write, tmp_path, folders):
+    for folder in folders:
+        write(f"{folder}/1.txt", "Well.")
+    with pytest.raises(ClinstsError, match="--patient-folder 2"):
+        read(tmp_path)
+    right, wrong = read(tmp_path, patient_folder=2), read(tmp_path, patient_folder=1)
+    assert right.column("patient_id") == [folder.split("/")[1] for folder in folders]
+    assert right.column("note_id") == wrong.column("note_id")
+
+
+def test_the_parts_of_one_record_need_no_flag(read, write, tmp_path):
+    parts = ["alice/2023", "alice/2024-03", "alice/visit_2", "alice/Radiology", "2024/notes"]
+    for folder in (*parts, "patient_7/E1", "patient_7/E2"):
+        write(f"{folder}/1.txt", "Well.")
+    assert read(tmp_path).column("patient_id") == ["2024"] + ["alice"] * 4 + ["patient_7"] * 2
+
+
+def test_a_patients_notice_is_a_note(read, write, tmp_path):
+    write("alice/notice.txt", "Discharged.")
+    write("NOTICE.txt", "Terms.")
+    found = read(tmp_path)
+    assert (found.column("text"), sum(found.passed_over.values())) == (["Discharged."], 1)
+
+
+def test_a_table_or_damaged_file_among_notes_is_set_aside(read, write, tmp_path):
+    write("a/1.txt", "Well.")
+    write("a/2.txt", "note_id|patient_id|date|text\n1|ann|2024-03-04|a\n2|bob|2024-03-04|b\n")
+    write("a/3.txt", b"38 \xb0C")
+    write("a/4.txt.gz", "not gzip")
+    found = read(tmp_path)
+    assert found.column("text") == ["Well."]
+    words = ("a table", "--encoding", "does not unpack")
+    assert all(word in reason for word, (_, reason) in zip(words, found.reasons, strict=True))

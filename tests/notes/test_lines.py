@@ -46,3 +46,11 @@ def test_a_repeated_row_is_read_once_but_a_clash_is_set_aside(read, write):
     found = read(write("notes.jsonl", rows), line_column="line")
     assert found.column("text") == ["a\nbc"]
     assert found.reasons == [(5, "rows 5 and 6 have one line number")]
+
+
+def test_rows_of_two_patients_are_never_joined(read, write):
+    rows = "id,pat_id,date,line,text\n1,ann,2024-03-04,1,a\n1,bob,2024-03-04,2,b\n"
+    rows += "2,7,2024-03-04,1,One.\n2.0,7.0,,2,Two too\n2,,,3,Three.\n"
+    found = read(write("notes.csv", rows), line_column="line")
+    assert found.column("text") == ["One.\nTwo too\nThree."]
+    assert found.reasons == [(2, "its rows name more than one patient")]

@@ -33,7 +33,7 @@ def test_a_wrong_path_is_named(read, write, tmp_path):
     with pytest.raises(ClinstsError, match=r"typo\.csv does not exist"):
         read(tmp_path / "typo.csv")
     with pytest.raises(ClinstsError, match=r"save it as \.csv"):
-        read(write("notes.xlsx", "PK"))
+        read(write("notes.xls", "old"))
 
 
 def test_a_file_is_known_by_its_content(write, tmp_path):

@@ -153,6 +153,9 @@ def test_a_file_without_a_header_does_not_show_its_first_note(read, write):
     with pytest.raises(ClinstsError, match="add a header row") as error:
         read(write("notes.csv", "n1,p1,2024-03-04,Has lymphoma\n"))
     assert "lymphoma" not in str(error.value)
+    with pytest.raises(ClinstsError, match="add a header row") as error:
+        read(write("notes.csv", "ann,Patient has lymphoma\n"))
+    assert "lymphoma" not in str(error.value)
 
 
 def test_two_columns_of_one_name_are_refused(read, write):
@@ -167,9 +170,9 @@ def test_bad_rows_are_set_aside_and_the_rest_are_read(read, write):
         "n4,p,,a",
         "n5,p,last Tuesday,a",
         "n6,p,2024-03-04,a, b",
-        'n7,p,2024-03-04,"a"b',
+        '"n7",p,2024-03-04,"a"b',
         "n8,1.23457E+11,2024-03-04,a",
-        "Has lymphoma.",
+        "n9,Has lymphoma.",
         "n10,p,2024-03-04," + "a" * (MAX_NOTE_CHARS + 1),
         "n11,p,2024-03-04,",
     ]

@@ -1,9 +1,11 @@
 from datetime import UTC, datetime
 
+import pyarrow as pa
 import pytest
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.order import in_order
 from clinsts.notes.times import TimeReader
 
 
@@ -82,3 +84,58 @@ def test_dates_that_disagree_settle_nothing(read, write):
 def test_a_bad_option_is_named(option):
     with pytest.raises(ClinstsError, match=option.replace("_", "-")):
         ReadOptions(**{option: "Mars/Base"})
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [
+        "14:30",
+        "2:30 PM",
+        "1430",
+        "143000",
+        "14h30",
+        "14.30",
+        "0.6041667",
+        "1899-12-30 14:30:00",
+        "09:30-05:00",
+        "2024-03-14 14:30",
+    ],
+)
+@pytest.mark.parametrize("day", ["2024-03-14", "3/14/2024", "2024-03-14 00:00:00"])
+def test_a_time_of_day_is_joined_with_its_date(day, clock):
+    moment = TimeReader("a.csv", ReadOptions(), lambda: []).read(day, clock)
+    assert moment == datetime(2024, 3, 14, 14, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("names", "flag"),
+    [
+        ("date,time", None),
+        ("NOTE_DATE,NOTE_TIME", None),
+        ("chartdate,charttime", None),
+        ("entry_date,entry_time", "entry_date"),
+        ("entry_date,entry_time", "entry_time"),
+    ],
+)
+def test_separate_date_and_time_columns_are_both_used(read, write, names, flag):
+    rows = "".join(f"n,p,2024-03-14,{clock},a\n" for clock in ("930", "09:30", "", "9999"))
+    found = read(write("a.csv", f"id,patient_id,{names},text\n{rows}"), time_column=flag)
+    assert [time.hour for time in found.column("timestamp")] == [9, 9, 23, 23]
+    assert sum(found.passed_over.values()) == 1
+
+
+def test_equal_times_are_ordered_by_when_they_were_filed_and_then_by_number(read, write):
+    ties = [
+        ("a", "", 1),
+        ("b", "2024-03-15 09:00", 10),
+        ("c", "2024-03-15 09:00", 9),
+        ("d", "2024-03-14 09:00", 30),
+    ]
+    rows = "".join(f"{name},p,2024-03-14 00:00:00,{filed},{n},a\n" for name, filed, n in ties)
+    found = read(write("a.csv", f"note_id,subject_id,charttime,storetime,note_seq,text\n{rows}"))
+    assert in_order(pa.Table.from_pylist(found.notes))["note_id"].to_pylist() == list("dcba")
+
+
+def test_one_ambiguous_date_among_others_costs_only_its_row(read, write):
+    found = read(write("notes.csv", dated("2024-03-04", "03/04/2024", "2024-03-05")))
+    assert (len(found.notes), len(found.rejects)) == (2, 1)

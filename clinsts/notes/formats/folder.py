@@ -1,80 +1,79 @@
 """Notes that are files of their own, in a subfolder for each patient."""
 
-import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
 
-from clinsts.notes.batch import PATH_NOTE_ID, PATH_ORDER, PATH_PATIENT, Row
-from clinsts.notes.columns import key, keys_for, wanted_keys
-from clinsts.notes.files import IncompleteFile, open_text, suffix
-from clinsts.notes.formats import json_records
-from clinsts.notes.listing import File
+from clinsts.notes.batch import (
+    ESCAPED_BYTE,
+    PATH_NOTE_ID,
+    PATH_ORDER,
+    PATH_PATIENT,
+    UNDECODABLE,
+    Row,
+)
+from clinsts.notes.columns import keys_for
+from clinsts.notes.files import END_OF_FILE, DamagedFile, File, IncompleteFile, open_text, suffix
+from clinsts.notes.formats import delimited
+from clinsts.notes.formats.json_records import Reading, to_rows
+from clinsts.notes.formats.json_values import read_values
 from clinsts.notes.markup import html_to_text
-from clinsts.notes.options import ReadOptions
 from clinsts.notes.order import natural_key
-from clinsts.notes.schema import MAX_NOTE_CHARS
+from clinsts.notes.paths import name_and_patient
+from clinsts.notes.schema import MAX_MARKUP_CHARS, TOO_LONG
 
 NOTE_SUFFIXES = (".txt", ".json", ".html", ".htm", ".rtf")
 DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt")
-NO_TEXT = "no text field (set --text-column)"
-
-# Folders with these names group files, and are never a patient.
-_GROUPING = {"notes", "clinicalnotes", "documents", "records", "patients", "data", "export"}
-# Markup may be many times the length of the text that it holds.
-_MOST_CHARS_READ = 16 * MAX_NOTE_CHARS
+UNCLEAR_PATIENT = (
+    "the first folder may hold several patients: set --patient-folder 2 for 2024/alice/note.txt, "
+    "or 1 for alice/visit/note.txt"
+)
 
 
-def read_rows(files: Iterable[File], options: ReadOptions) -> Iterator[Row]:
+def read_rows(files: Iterable[File], reading: Reading) -> Iterator[Row]:
+    options = reading.options
+    is_asked = options.scope == "patient" and not options.patient_folder
     for file in files:
-        rows = _contents(file, options)
+        rows = _contents(file, reading)
+        name, patient = name_and_patient(file, options)
+        own_name = name if len(rows) == 1 else None
         for row in rows:
-            row.cells |= _path_cells(file, alone=len(rows) == 1)
+            named = [row.cells[key] for key in keys_for("patient_id", options) if key in row.cells]
+            if file.unclear_patient and is_asked and not any(named):
+                yield Row(file.uri, row.number, problem=UNCLEAR_PATIENT)
+                continue
+            row.cells |= {
+                # In a table of many patients, a row without one is not the folder's.
+                PATH_PATIENT: None if named and not own_name else patient,
+                PATH_NOTE_ID: own_name,
+                PATH_ORDER: own_name and natural_key(own_name),
+            }
             yield row
 
 
-def _path_cells(file: File, alone: bool) -> dict[str, str | None]:
-    path = PurePosixPath(re.sub(r"(?i)\.gz$", "", file.relative)).with_suffix("")
-    folders = path.parent.parts
-    patient = next((name for name in folders if key(name) not in _GROUPING), None)
-    if folders and not patient and key(file.root_name) not in _GROUPING:
-        # The user named one patient's folder, as in alice/clinical_notes/1.json.
-        patient, path = file.root_name, file.root_name / path
-    start = path.parts.index(patient) if patient else 0
-    name = "/".join(path.parts[start:])
-    return {
-        PATH_PATIENT: patient,
-        PATH_NOTE_ID: name if alone else None,
-        PATH_ORDER: natural_key(name) if alone else None,
-    }
-
-
-def _contents(file: File, options: ReadOptions) -> list[Row]:
+def _contents(file: File, reading: Reading) -> list[Row]:
+    """One bad file must not hold up its neighbours. Once mended, it is read again."""
     ending = suffix(file.uri)
     if ending in DOCUMENT_SUFFIXES:
         return [Row(file.uri, 1, problem=f"a {ending} file: save it as text")]
     try:
         if ending == ".json":
-            return _json_notes(file, options)
-        with open_text(file.uri, options) as stream:
-            text = stream.read(_MOST_CHARS_READ + 1)
+            return list(to_rows(file, read_values(file, reading.options), reading))
+        return _text_notes(file, reading)
     except IncompleteFile:
-        # One such file must not hold up its neighbours. Once whole, it is read again.
         return [Row(file.uri, 1, problem="the file stops short")]
-    if len(text) > _MOST_CHARS_READ:
-        return [Row(file.uri, 1, problem=f"longer than {MAX_NOTE_CHARS:,} characters")]
-    text = html_to_text(text) if ending in (".html", ".htm") else text
+    except DamagedFile as error:
+        # Such a message names the file, and never quotes it.
+        return [Row(file.uri, 1, problem=str(error).replace(file.uri, "the file"))]
+
+
+def _text_notes(file: File, reading: Reading) -> list[Row]:
+    options = reading.options
+    with open_text(file, options) as stream:
+        text = stream.read(MAX_MARKUP_CHARS + 1).removesuffix(END_OF_FILE)
+    if len(text) > MAX_MARKUP_CHARS:
+        return [Row(file.uri, 1, problem=TOO_LONG)]
+    if ESCAPED_BYTE.search(text) or "\0" in text[:4]:
+        return [Row(file.uri, 1, problem=UNDECODABLE)]
+    if delimited.starts_as_table(text, options):
+        return [Row(file.uri, 1, problem="a table, not one note: name it .csv or .tsv")]
+    text = html_to_text(text) if suffix(file.uri) in (".html", ".htm") else text
     return [Row(file.uri, 1, {keys_for("text", options)[0]: text})]
-
-
-def _json_notes(file: File, options: ReadOptions) -> list[Row]:
-    try:
-        values = list(json_records.read_values(file.uri, options))
-    except json_records.InvalidJson:
-        return [Row(file.uri, 1, problem="not valid JSON")]
-    wanted, text_keys = wanted_keys(options), keys_for("text", options)
-    rows = (json_records.to_row(file.uri, number, value, wanted) for number, value in values)
-    notes = [row for row in rows if row]
-    for row in notes:
-        if not row.problem and row.cells.keys().isdisjoint(text_keys):
-            row.problem = NO_TEXT
-    return notes

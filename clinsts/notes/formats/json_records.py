@@ -1,116 +1,110 @@
-"""JSON Lines, and JSON documents that hold one note or a list of them."""
+"""JSON records as rows: notes in our own layout, and FHIR resources."""
 
 import json
-from collections.abc import Iterator
-from functools import partial
-from itertools import chain, islice
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any
 
-from clinsts.errors import ClinstsError
 from clinsts.notes.batch import Row
-from clinsts.notes.columns import check_columns, key, wanted_keys
-from clinsts.notes.files import IncompleteFile, open_text, suffix
+from clinsts.notes.columns import KNOWN_NAMES, NO_TEXT, check_columns, key, keys_for, wanted_keys
+from clinsts.notes.fields import is_retraction
+from clinsts.notes.files import (
+    DamagedFile,
+    File,
+    open_text,
+)
+from clinsts.notes.findings import Findings
 from clinsts.notes.formats import fhir
+from clinsts.notes.formats.delimited.run_ons import FURNITURE
+from clinsts.notes.formats.fhir.binaries import Binaries
+from clinsts.notes.formats.json_values import ROW_COUNT, read_values
 from clinsts.notes.options import ReadOptions
 
-MAX_DOCUMENT_CHARS = 256 << 20
 _NAMES_WITHIN = 200
-_INVALID = object()
-
-# Numbers stay as they were written, since they may be ids.
-_loads = partial(
-    json.loads, parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
-)
 
 
-class InvalidJson(ClinstsError):
-    """A whole document that cannot be parsed."""
+@dataclass(frozen=True)
+class Reading:
+    options: ReadOptions
+    findings: Findings
+    binaries: Binaries | None = None
+    servers: dict[str, str] = field(default_factory=dict)
 
 
-def is_table(uri: str, options: ReadOptions) -> bool:
-    with open_text(uri, options) as text:
+def is_table(file: File, options: ReadOptions) -> bool:
+    with open_text(file, options) as text:
         start = text.read(4096).lstrip()
-    return start.startswith("[") or len(list(islice(read_values(uri, options), 2))) > 1
+    return start.startswith("[") or len(list(islice(read_values(file, options), 2))) > 1
 
 
-def read_rows(uri: str, options: ReadOptions) -> Iterator[Row]:
-    values = read_values(uri, options)
-    head = list(islice(values, _NAMES_WITHIN))
-    if head and not any(fhir.is_resource(value) for _, value in head):
-        objects = [value for _, value in head if isinstance(value, dict)]
-        if not objects:
-            raise ClinstsError(f"{uri} holds no JSON objects: write one note on each line")
-        names = {key(name): name for value in objects for name in value}
-        check_columns(uri, list(names.values()), options)
-    wanted = wanted_keys(options)
-    for number, value in chain(head, values):
-        if row := to_row(uri, number, value, wanted):
+def read_rows(file: File, reading: Reading) -> Iterator[Row]:
+    _check_names(file, reading.options)
+    return to_rows(file, read_values(file, reading.options), reading)
+
+
+def _check_names(file: File, options: ReadOptions) -> None:
+    names: dict[str, str] = {}
+    records = objects = 0
+    for _, value in islice(read_values(file, options), _NAMES_WITHIN):
+        if fhir.is_resource(value):
+            return
+        records += 1
+        if isinstance(value, dict):
+            objects += 1
+            names |= {key(name): name for name in value}
+    if objects:
+        check_columns(file.uri, list(names.values()), options)
+    elif records:
+        raise DamagedFile(f"{file.uri} holds no JSON objects: write one note on each line")
+
+
+def to_rows(file: File, values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Row]:
+    fetch = partial(reading.binaries.get, file) if reading.binaries else lambda _: None
+    for number, value in values:
+        if value is ROW_COUNT:
+            reading.findings.pass_over(FURNITURE)
+        elif not isinstance(value, dict):
+            yield Row(file.uri, number, problem="not a valid JSON object")
+        elif not fhir.is_resource(value):
+            yield _row(file, number, value, reading.options)
+        elif note := fhir.read_resource(value, fetch, reading.servers, reading.findings):
+            row = _row(file, number, note[0], reading.options)
+            row.problem = note[1]
             yield row
 
 
-def to_row(uri: str, number: int, value: Any, wanted: set[str]) -> Row | None:
-    """None for a FHIR resource that is not a note."""
-    if not isinstance(value, dict):
-        return Row(uri, number, problem="not a valid JSON object")
-    problem = None
-    if fhir.is_resource(value):
-        if value["resourceType"] != "DocumentReference":
-            return None
-        value, problem = fhir.flatten(value)
-    cells = {key(name): _cell(cell) for name, cell in value.items() if key(name) in wanted}
-    return Row(uri, number, cells, problem)
+def _row(file: File, number: int, record: dict[str, Any], options: ReadOptions) -> Row:
+    """Records may differ in their names, so each field goes under its best one."""
+    names, aliases, texts = _plan(tuple(record), options)
+    row = Row(file.uri, number, {name: _cell(record[written]) for written, name in names})
+    if len(row.cells) < len(names) and any(_cell(record[w]) != row.cells[n] for w, n in names):
+        row.problem = "two of its fields have one name"
+    row.cells |= {best: row.cells[name] for best, name in aliases}
+    if len(texts) > 1:
+        row.cells[texts[0]] = next(filter(None, map(row.cells.get, texts)), None)
+    elif not texts and not is_retraction(row.cells.get(keys_for("status", options)[0])):
+        row.problem = NO_TEXT
+    return row
 
 
-def read_values(uri: str, options: ReadOptions) -> Iterator[tuple[int, Any]]:
-    """Each record with its line number, or with its place in the document's list."""
-    with open_text(uri, options) as text:
-        lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
-        number, first = next(lines, (0, ""))
-        if not first:
-            raise IncompleteFile.at(uri, "is empty")
-        if _opens_document(uri, first):
-            yield from enumerate(_members(_document(uri, first, text)), 1)
-            return
-        for place, line in chain([(number, first)], lines):
-            value = _parse(line)
-            if value is _INVALID and not line.endswith(("\n", "\r")):
-                raise IncompleteFile.at(uri, f"ends in the middle of line {place}")
-            yield from ((place, member) for member in _members(value))
+@lru_cache(maxsize=256)
+def _plan(
+    written: tuple[str, ...], options: ReadOptions
+) -> tuple[list[tuple[str, str]], list[tuple[str, str]], list[str]]:
+    """For records with these names: the wanted keys, the fields' aliases, and the keys of text."""
+    wanted = wanted_keys(options)
+    names = [(name, key(name)) for name in written if key(name) in wanted]
+    present = {name for _, name in names}
+    aliases = []
+    for own in (keys_for(name, options) for name in KNOWN_NAMES if name != "timestamp"):
+        aliases += [(own[0], name) for name in own if name in present][:1]
+    return names, aliases, [name for name in keys_for("text", options) if name in present]
 
 
-def _opens_document(uri: str, line: str) -> bool:
-    if line.lstrip().startswith("[") or line.strip() == "{":
-        return True
-    return suffix(uri) == ".json" and _parse(line) is _INVALID
-
-
-def _parse(line: str) -> Any:
-    try:
-        return _loads(line)
-    except (ValueError, RecursionError):
-        return _INVALID
-
-
-def _document(uri: str, first: str, rest: TextIO) -> Any:
-    document = (first + rest.read(MAX_DOCUMENT_CHARS)).rstrip()
-    if len(document) > MAX_DOCUMENT_CHARS:
-        raise ClinstsError(f"{uri} is too large for one JSON document: save it as JSON Lines")
-    try:
-        return _loads(document)
-    except RecursionError:
-        raise InvalidJson(f"{uri} is nested too deeply to be a file of notes") from None
-    except json.JSONDecodeError as error:
-        if error.pos >= len(document) or error.msg.startswith("Unterminated"):
-            raise IncompleteFile.at(uri, "ends before its JSON does") from None
-        raise InvalidJson(f"{uri} is not valid JSON at line {error.lineno}: {error.msg}") from None
-
-
-def _members(value: Any) -> list[Any]:
-    if isinstance(value, list):
-        return value
-    if fhir.is_resource(value) and value["resourceType"] == "Bundle":
-        return fhir.bundled(value)
-    return [value]
+def resources(file: File, options: ReadOptions) -> Iterator[dict[str, Any]]:
+    return (value for _, value in read_values(file, options) if fhir.is_resource(value))
 
 
 def _cell(value: Any) -> str | None:
