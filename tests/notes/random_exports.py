@@ -64,6 +64,9 @@ def random_export(form, rng, between=_BETWEEN):
 def _text(number, rng, between):
     own = (f"zq{chr(97 + number)}{chr(97 + place)}" for place in range(rng.randint(2, 9)))
     text = "".join(rng.choice(between) + word for word in own).lstrip(" .,;\r\n")
+    if text.startswith('"'):
+        # Closed again, it could not be told from a quoted cell.
+        return '"' + text.replace('"', "")
     return text + rng.choice(["", ".", ".", " 5'10\""])
 
 

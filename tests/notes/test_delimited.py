@@ -138,3 +138,8 @@ def test_one_bad_byte_costs_its_row(read, write):
     found = read(write("a.psv", unquoted("One.", "38 °C", "Three.").encode("cp1252")))
     assert found.column("text") == ["One.", "Three."]
     assert "--encoding" in found.reasons[0][1]
+
+
+def test_a_stray_quote_does_not_swallow_a_row_that_has_no_id(read, write):
+    found = read(write("a.psv", unquoted('"Dizzy\n|p9|2024-03-05|Gout.\nWound is 2"')))
+    assert (found.column("text"), found.reasons) == (['"Dizzy'], [(3, "no note id")])

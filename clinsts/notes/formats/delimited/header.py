@@ -106,4 +106,5 @@ class Layout:
         return numbered and self.separator != ","
 
     def are_alike(self, line: str, other: str) -> bool:
-        return shape(self.split(line)[self.note_id]) == shape(self.split(other)[self.note_id])
+        one, another = (shape(self.split(row)[self.note_id]) for row in (line, other))
+        return one == another or not one or not another

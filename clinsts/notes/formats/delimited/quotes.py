@@ -32,9 +32,13 @@ class Records:
         self._uri, self._lines, self._layout = uri, lines, layout
         self._first_number = self._number = first_number
         self._returned: list[str] = []
-        # Whether the file's writer has shown that it quotes what needs quoting.
-        self.is_quoting = False
+        # Up for each cell that is quoted where it has to be, and down for each that is not.
+        self.care = 0
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+
+    @property
+    def is_quoting(self) -> bool:
+        return self.care > 0
 
     def __iter__(self) -> Iterator[Record]:
         while line := self._returned.pop() if self._returned else next(self._lines, ""):
@@ -64,8 +68,10 @@ class Records:
         is_trusted = self.is_quoting or (first.startswith('"') and layout.text > 0)
         rows = [] if sound and (is_trusted or len(lines) == 1) else self._rows_within(lines, sound)
         if not fault and not rows:
-            self.is_quoting |= sound and (len(lines) > 1 or len(cells) < len(layout.split(first)))
-            yield self._record(cells, lines[-1], quoted=cells != layout.split(first))
+            literal = layout.split(first)
+            if sound and (len(lines) > 1 or len(cells) < len(literal)):
+                self.care += 1
+            yield self._record(cells, lines[-1], quoted=cells != literal)
         elif sound and not any(layout.are_alike(first, row) for row in rows):
             yield from (
                 self._record(layout.split(line), line, True, AMBIGUOUS) for line in [first, *rows]
@@ -112,11 +118,7 @@ class Records:
         layout = self._layout
         if sound and not layout.could_be_row(lines[0]):
             return []
-        rows = list(filter(layout.could_be_row, lines[1:]))
-        # A stray quote is closed by another row's. A table pasted into a note ends anywhere.
-        if sound and lines[-1] not in rows[-1:]:
-            return [row for row in rows if layout.are_alike(lines[0], row)]
-        return rows
+        return list(filter(layout.could_be_row, lines[1:]))
 
     def _check_whole(self, lines: list[str], fault: str | None) -> None:
         if fault == _ENDLESS:
@@ -136,4 +138,5 @@ class Records:
         opened = [place for place, cell in enumerate(cells) if cell.startswith('"')]
         if opened and (self.is_quoting or opened != [layout.text]):
             return self._record([cell.strip('"') for cell in cells], line, True, UNPAIRED)
+        self.care -= bool(opened)
         return self._record(cells, line)

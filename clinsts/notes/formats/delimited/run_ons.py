@@ -139,6 +139,7 @@ class Rows:
         if tail and is_open and not is_footer:
             record.cells = layout.split("".join(part.line for part in (record, *tail)))
             self._has_run_on, tail = True, []
+            self._records.care -= 1
         row = self._row(record)
         yield row
         if not row.problem:
