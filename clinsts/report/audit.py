@@ -41,8 +41,13 @@ def audit_column(name: str, kept: Sequence[str]) -> str:
     return found
 
 
-def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> Tally:
-    """Copy-forward is redundant text that came from another note and is no template."""
+def tally(
+    notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array, found: pa.Table
+) -> Tally:
+    """Copy-forward is redundant text that came from another note and is no template.
+
+    `found` holds the leads of these notes.
+    """
     length = pc.subtract(snippets["end"], snippets["start"])
     template = pc.and_(
         pc.is_in(template_keys(snippets["text"]), templates),
@@ -58,13 +63,12 @@ def tally(notes: pa.Table, snippets: pa.Table, by: str, templates: pa.Array) -> 
         "changed_snippets": _is(snippets, "changed"),
     }
     counts: Tally = defaultdict(Counter)
-    for group, number in Counter(_groups(notes, by).to_pylist()).items():
+    for group, number in Counter(groups(notes, by).to_pylist()).items():
         counts[group]["notes"] = number
     table = pa.table(measures | {"group": _groups_of(snippets, notes, by)})
     sums = table.group_by("group", use_threads=False).aggregate([(m, "sum") for m in measures])
     for row in sums.to_pylist():
         counts[row["group"]].update({name: row[f"{name}_sum"] for name in measures})
-    found = find_leads(notes, snippets)
     kinds = found["kind"].to_pylist()
     for group, kind in zip(_groups_of(found, notes, by).to_pylist(), kinds, strict=True):
         counts[group][_LEAD_COUNTS.get(kind, "outdated_snippets")] += 1
@@ -126,11 +130,11 @@ def _is(snippets: pa.Table, verdict: str) -> pa.ChunkedArray:
     return pc.equal(snippets["verdict"], verdict)
 
 
-def _groups(notes: pa.Table, by: str) -> pa.ChunkedArray:
+def groups(notes: pa.Table, by: str) -> pa.ChunkedArray:
     values = notes[by] if by in STORED_COLUMNS else pc.map_lookup(notes["kept"], by, "first")
     return values.fill_null(_NO_GROUP)
 
 
 def _groups_of(snippets: pa.Table, notes: pa.Table, by: str) -> pa.ChunkedArray:
     place = pc.index_in(snippets["note_id"], notes["note_id"].combine_chunks())
-    return _groups(notes, by).take(place)
+    return groups(notes, by).take(place)

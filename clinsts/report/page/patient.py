@@ -1,42 +1,52 @@
-"""One patient's notes, cut into the pieces that the page draws.
+"""One patient's notes, cut into the lines that the page draws.
 
 Text goes to the page already cut, as JavaScript does not count in code points.
 """
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from datetime import datetime, time
-from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from clinsts.export.changes import find_changes
 from clinsts.export.selection import standing
-from clinsts.export.sources import with_source_text
 from clinsts.notes.order import in_order
-from clinsts.report.page.differences import differences
+from clinsts.report.leads import find_leads
+from clinsts.report.page import lines
+from clinsts.report.page.lines import Key, Row
 
 MOST_NOTES = 100
 MOST_CHARACTERS = 250_000
 
-Row = dict[str, Any]
 
+def patient_view(
+    notes: pa.Table, snippets: pa.Table, cited: Collection[str], latest: bool, within_note: bool
+) -> Row:
+    """The notes that the audit has `cited` and, if asked for, the `latest` that fit.
 
-def patient_view(notes: pa.Table, snippets: pa.Table) -> Row:
-    """The latest notes that fit. A source in an older note travels with its snippet."""
-    every = in_order(standing(notes)).to_pylist()
-    shown = _latest_that_fit(every)
-    ids = pa.array([note["note_id"] for note in shown], pa.string())
-    rows = with_source_text(snippets.filter(pc.is_in(snippets["note_id"], ids)), snippets)
-    by_note = defaultdict(list)
-    for row in rows.sort_by("start").to_pylist():
-        by_note[row["note_id"]].append(row)
-    ordered = [row for note in shown for row in by_note[note["note_id"]]]
-    places = {(row["note_id"], row["start"]): place for place, row in enumerate(ordered)}
-    cited = {row[name] for row in ordered for name in ("source_note_id", "origin_note_id")}
+    Of any other note, only the lines that these refer to travel with them.
+    """
+    notes = in_order(standing(notes))
+    every = [note | {"number": number} for number, note in enumerate(notes.to_pylist(), 1)]
+    shown = {*cited, *(_latest_that_fit(every) if latest else ())}
+    rows = lines.linked_rows(snippets, notes["note_id"].combine_chunks(), within_note)
+    written, changes = _by_note(rows.values()), _by_note(find_changes(notes, snippets).to_pylist())
+    leads = defaultdict(list)
+    for lead in find_leads(notes, snippets).to_pylist():
+        leads[lines.key(lead)].append(lines.lead(lead))
+    whole = [
+        _note(note, written, changes[note["note_id"]], leads)
+        for note in every
+        if note["note_id"] in shown
+    ]
+    others = [note for note in every if note["note_id"] not in shown]
     return {
+        "id": every[0]["patient_id"],
         "total": len(every),
-        "notes": [_note(note, by_note[note["note_id"]], places) for note in shown],
-        "titles": [[n["note_id"], _title(n)] for n in every if n["note_id"] in cited],
+        "excerpt": bool(others) and not latest,
+        "notes": whole,
+        "quoted": _quoted_notes(whole, others, rows),
     }
 
 
@@ -46,44 +56,55 @@ def when(moment: datetime | None) -> str:
     return moment.strftime("%Y-%m-%d" if moment.time() == time.max else "%Y-%m-%d %H:%M")
 
 
-def _latest_that_fit(notes: list[Row]) -> list[Row]:
-    room, count = MOST_CHARACTERS, 0
+def _latest_that_fit(notes: list[Row]) -> list[str]:
+    room, fitting = MOST_CHARACTERS, list[str]()
     for note in reversed(notes[-MOST_NOTES:]):
         room -= len(note["text"])
-        if room < 0 and count:
+        if room < 0 and fitting:
             break
-        count += 1
-    return notes[len(notes) - count :]
+        fitting.append(note["note_id"])
+    return fitting
 
 
-def _title(note: Row) -> str:
-    parts = (when(note["timestamp"]), note["note_type"], note["author"])
-    return " · ".join(filter(None, parts)) or note["note_id"]
-
-
-def _note(note: Row, rows: list[Row], places: dict[tuple[str, int], int]) -> Row:
-    pieces, position = [], 0
+def _by_note(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    by_note = defaultdict(list)
     for row in rows:
-        piece = {"gap": note["text"][position : row["start"]], "text": row["text"]}
-        piece |= {"parent": places.get((row["note_id"], row["parent_start"]))}
-        piece |= {"verdict": row["verdict"], "type": row["sentence_type"]} | _source(row, places)
-        pieces.append({name: value for name, value in piece.items() if value is not None})
+        by_note[row["note_id"]].append(row)
+    return by_note
+
+
+def _heading(note: Row) -> Row:
+    heading = {"id": note["note_id"], "number": note["number"], "when": when(note["timestamp"])}
+    return _filled(heading | {"type": note["note_type"], "author": note["author"]})
+
+
+def _note(
+    note: Row, written: dict[str, list[Row]], changes: list[Row], leads: dict[Key, list[Row]]
+) -> Row:
+    news = {change["start"]: True for change in changes}
+    drawn, position = [], 0
+    for row in written[note["note_id"]]:
+        line = {"gap": note["text"][position : row["start"]]} | lines.described(row)
+        line |= {"news": news.get(row["start"]), "leads": leads.get(lines.key(row))}
+        drawn.append(_filled(line))
         position = row["end"]
+    dropped = [
+        _filled(lines.dropped(change, written[change["source_note_id"]]))
+        for change in changes
+        if change["kind"] == "dropped"
+    ]
     tail = note["text"][position:].rstrip()
-    return {"id": note["note_id"], "title": _title(note), "pieces": pieces, "tail": tail}
+    return _heading(note) | {"lines": drawn, "dropped": dropped, "tail": tail}
 
 
-def _source(row: Row, places: dict[tuple[str, int], int]) -> Row:
-    if row["source_text"] is None:
-        return {}
-    same = row["source_text"] == row["text"]
-    return {
-        "sourceNote": row["source_note_id"],
-        "source": places.get((row["source_note_id"], row["source_start"])),
-        "origin": row["origin_note_id"] if row["origin_note_id"] != row["source_note_id"] else None,
-        "match": row["match"],
-        "score": None if row["score"] is None else round(row["score"], 2),
-        "scorer": row["scorer"],
-        "changes": row["changes"] or None,
-        "words": None if same else differences(row["source_text"], row["text"]),
-    }
+def _quoted_notes(whole: list[Row], others: list[Row], rows: dict[Key, Row]) -> list[Row]:
+    drawn = [line for note in whole for line in note["lines"] + note["dropped"]]
+    wanted: dict[str, list[Row]] = {line["origin"]: [] for line in drawn if "origin" in line}
+    keys = {line[link] for line in drawn for link in ("source", "twin") if link in line}
+    for key in sorted(keys):
+        wanted.setdefault(key[0], []).append(_filled(lines.quoted(rows[key])))
+    return [_heading(n) | {"lines": wanted[n["note_id"]]} for n in others if n["note_id"] in wanted]
+
+
+def _filled(fields: Row) -> Row:
+    return {name: value for name, value in fields.items() if value is not None}
