@@ -25,9 +25,11 @@ def read_or_refuse(files, **flags):
         try:
             found = read_inputs(rules.saved(files, Path(folder)), **flags)
         except ClinstsError as error:
-            assert "Error)" not in str(error) and not words(error), error
+            assert "Error)" not in str(error) and not words(str(error).replace(folder, "")), error
             return None
-    assert not words([found.rejects, found.passed_over]), "text in a reject"
+    assert not words(str([found.rejects, found.passed_over]).replace(folder, "")), (
+        "text in a reject"
+    )
     return found
 
 

@@ -140,6 +140,7 @@ def test_one_bad_byte_costs_its_row(read, write):
     assert "--encoding" in found.reasons[0][1]
 
 
-def test_a_stray_quote_does_not_swallow_a_row_that_has_no_id(read, write):
-    found = read(write("a.psv", unquoted('"Dizzy\n|p9|2024-03-05|Gout.\nWound is 2"')))
-    assert (found.column("text"), found.reasons) == (['"Dizzy'], [(3, "no note id")])
+@pytest.mark.parametrize("start", ["|p9|2024-03-05", "n9|p9|soon", "n9|p9|"])
+def test_a_stray_quote_does_not_swallow_a_bad_row(read, write, start):
+    found = read(write("a.psv", unquoted(f'"Dizzy\n{start}|Gout.\nWound is 2"')))
+    assert (found.column("text"), len(found.rejects)) == (['"Dizzy'], 1)

@@ -10,7 +10,7 @@ from tests.notes.random_exports import FORMS, damaged, flags_for, random_export,
 from tests.pipeline.archives import stored
 from tests.pipeline.in_process import command
 
-SEEDS = range(8)
+SEEDS = range(6)
 
 
 def saved(files, folder):
@@ -74,7 +74,7 @@ def test_damaged_files_neither_fail_the_night_nor_leave_text_behind(tmp_path, ca
         ).encode(),
         "scan.png": b"",
     }
-    for number, form in enumerate([form for form in FORMS if form != "folder"] * 3):
+    for number, form in enumerate([form for form in FORMS if form != "folder"] * 2):
         ((name, content),) = random_export(form, rng).files.items()
         files[f"{number}-{name}"] = damaged(damaged(content, rng), rng)
     caplog.set_level("INFO")

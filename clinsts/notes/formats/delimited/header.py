@@ -13,6 +13,7 @@ SEPARATORS = ",\t;|"
 HEADER_WITHIN = 50
 _LONGEST_HEADER = 20_000
 _MOST_HEAD_CHARS = 1 << 20
+_NUMBER = re.compile(r"[<>]?[\d.,/%*+-]+")
 _TIME = re.compile(r"\d{1,4}[-/. ]?\w{1,9}[-/. ]\d{2,4}|\d{5}|\w{3,9},? \d|\d\d?[A-Za-z]{3}\d\d")
 
 
@@ -102,7 +103,8 @@ class Layout:
         # With no time to go by, "10,000 units" would pass for a row.
         numbered = all(re.fullmatch(r"\S*\d\S*", cells[place][:99]) for place in self.ids)
         if self.times:
-            return numbered and not cells[self.times[0]].strip()
+            time = cells[self.times[0]].strip()
+            return numbered and (not time or (len(self.ids) > 1 and not _NUMBER.fullmatch(time)))
         return numbered and self.separator != ","
 
     def are_alike(self, line: str, other: str) -> bool:
