@@ -92,7 +92,9 @@ def _batches(
     """Without `findings` this is a look ahead, which counts nothing and seeks no attachment."""
     binaries = Binaries(source.companions, lambda f: json_records.resources(f, options))
     with binaries:
-        reading = json_records.Reading(options, findings or Findings(), findings and binaries)
+        reading = json_records.Reading(
+            options, findings or Findings(), binaries if findings else None
+        )
         for number, batch in enumerate(_format_batches(source, reading)):
             if not options.line_column:
                 check_unsplit(source.uri, batch, options)

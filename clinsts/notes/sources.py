@@ -109,6 +109,7 @@ def _formats(files: list[File], options: ReadOptions, findings: Findings) -> lis
 def _sources(found: dict[File, str], findings: Findings) -> list[Source]:
     found = triage.without_empty_tables(found, findings)
     notes = tuple(file for file, form in found.items() if form == "folder")
+    groups: list[tuple[str, tuple[File, ...]]]
     groups = [(form, (file,)) for file, form in found.items() if form != "folder"]
     starts = range(0, len(notes), _FILES_PER_SOURCE)
     groups += [("folder", notes[start : start + _FILES_PER_SOURCE]) for start in starts]
