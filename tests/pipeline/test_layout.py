@@ -84,9 +84,9 @@ def test_a_large_parquet_file_is_read_in_parts_with_the_same_result(tmp_path, re
 
     parts, read = [], Reader.read
     monkeypatch.setattr(Reader, "read", lambda *given: parts.append(given[1]) or read(*given))
-    monkeypatch.setattr("clinsts.pipeline.ingest.readings._PART_BYTES", file.stat().st_size / 2.5)
+    monkeypatch.setattr("clinsts.pipeline.ingest.readings._PART_BYTES", file.stat().st_size / 6.5)
     assert dedup(file, result, exact_only=True).notes_read == 21
-    assert [reading.source.part for reading in parts] == [None, (0, 3), (1, 3), (2, 3)]
+    assert [reading.source.part for reading in parts] == [None, *((n, 7) for n in range(7))]
     for table, *columns in (
         ("notes", "content_hash", "source_row", "file_hash"),
         ("rejects", "source_row"),
