@@ -118,9 +118,9 @@ def test_what_a_client_prints_under_the_rows_is_counted(read, write, end):
 
 @pytest.mark.parametrize("end", ["\x1a", "\n\x1a", "\n\x1a\n"])
 def test_ctrl_z_ends_a_file(read, write, end):
-    for text in ("Two.", '"Two."'):
+    for text in ("Two.", '"Two."', '"Two.\nMore."'):
         found = read(write("a.psv", unquoted("One.", text).rstrip() + end))
-        assert (found.column("text"), found.rejects) == (["One.", "Two."], [])
+        assert (found.column("text"), found.rejects) == (["One.", text.strip('"')], [])
 
 
 def test_an_unknown_footer_is_not_added_to_the_last_note(read, write):

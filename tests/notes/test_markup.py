@@ -53,7 +53,7 @@ def test_absurd_nesting_loses_no_text():
             "<html><head><title>T</title></head><p>One</p></html><html><p>Two</p></html>",
             ["One", "Two"],
         ),
-        ("<p class=a nowrap>One<o:p></o:p><!-- b --></p><![CDATA[Two]]>", ["One", "Two"]),
+        ("<p class=a nowrap data-b>One<o:p></o:p><!-- b --></p><![CDATA[Two]]>", ["One", "Two"]),
         (
             '<p>50 <font face="Symbol">m</font>g, <span style="font-family:Symbol">³</span> 2</p>',
             ["50 µg, ≥ 2"],

@@ -17,7 +17,8 @@ _MAY_STAY_OPEN = re.compile(
 )
 _ATTRIBUTE = (
     r"""[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)|"""
-    r"(?:checked|selected|disabled|readonly|nowrap|noshade|compact|hidden|border)\b"
+    r"(?:checked|selected|disabled|readonly|required|multiple|nowrap|noshade|compact|hidden|"
+    r"border|contenteditable|itemscope|(?:data-|aria-|ng-|_ng|[a-z]:)[\w-]++)\b"
 )
 _MARKUP = re.compile(
     rf"</?(?P<name>[a-z][\w:-]*+)(?:\s++(?:(?:{_ATTRIBUTE})[\s;]*+)*+)?(?P<empty>/?)>|"

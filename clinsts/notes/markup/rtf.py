@@ -52,7 +52,7 @@ def rtf_to_text(rtf: str) -> str | None:
 
 
 def _with_marks(text: str) -> str:
-    text = re.sub(f"{_RAISED}+(?=[-+]?\\d)", "^", text).replace(_RAISED, "")
+    text = re.sub(f"{_RAISED}(?=[-+]?\\d)", "^", text).replace(_RAISED, "")
     text = text.replace(_UNSTRUCK + _STRUCK, "")
     text = re.sub(
         f"{_STRUCK}([^{_STRUCK}{_UNSTRUCK}]*){_UNSTRUCK}?",

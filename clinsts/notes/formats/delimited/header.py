@@ -92,6 +92,12 @@ class Layout:
         times = (cells[place].strip(' "') for place in self.times if place < len(cells))
         return any(len(time) < 50 and _TIME.match(time) for time in times)
 
+    def is_plainly_row(self, cells: list[str]) -> bool:
+        """The quick test that nearly every row passes."""
+        if not self.times or len(cells) < self.least or cells[self.ids[-1]].startswith(" "):
+            return False
+        return bool(_TIME.match(cells[self.times[0]], 0, 50))
+
     def could_be_row(self, line: str) -> bool:
         if line.count(self.separator) + 1 < self.least:
             return False

@@ -6,7 +6,7 @@ This uses Python's reader: unlike Arrow's it can set one bad row aside, with its
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from clinsts.notes.files import END_OF_FILE, LONGEST_LINE, DamagedFile, IncompleteFile
 from clinsts.notes.formats.delimited.header import Layout
@@ -42,7 +42,7 @@ class Records:
 
     def __iter__(self) -> Iterator[Record]:
         while line := self._returned.pop() if self._returned else next(self._lines, ""):
-            line = "" if line.rstrip() == END_OF_FILE else line.removesuffix(END_OF_FILE)
+            line = "" if line.rstrip() == END_OF_FILE else line.rstrip(END_OF_FILE)
             if '"' in line:
                 yield from self._with_quotes(line)
             else:
@@ -86,28 +86,26 @@ class Records:
         self, first: str, escape: str | None = None
     ) -> tuple[list[str], list[str], str | None]:
         """The cells, the lines that they took, and what went wrong."""
-        lines, returned = [first], self._returned
-
-        def feed() -> Iterator[str]:
-            yield first
-            again = iter(lambda: returned.pop() if returned else "", "")
-            for line in islice(chain(again, self._lines), MAX_NOTE_CHARS):
-                lines.append(line)
-                yield line.removesuffix(END_OF_FILE)
-
+        returned = iter(lambda: self._returned.pop() if self._returned else "", "")
+        fed, taken = tee(islice(chain([first], returned, self._lines), MAX_NOTE_CHARS))
         reader = csv.reader(
-            feed(),
+            fed,
             delimiter=self._layout.separator,
             skipinitialspace=self._layout.padded,
             escapechar=escape,
             strict=True,
         )
         try:
-            return next(reader), lines, None
+            cells, fault = next(reader), None
         except csv.Error as error:
-            if "field limit" in str(error) or len(lines) > MAX_NOTE_CHARS:
-                return [], lines, _ENDLESS
-            return [], lines, _OPEN if "unexpected end" in str(error) else UNPAIRED
+            cells, fault = [], _OPEN if "unexpected end" in str(error) else UNPAIRED
+            if "field limit" in str(error) or reader.line_num == MAX_NOTE_CHARS:
+                fault = _ENDLESS
+        lines = list(islice(taken, reader.line_num))
+        if lines[-1].endswith(END_OF_FILE):
+            self._returned += [lines[-1].rstrip(END_OF_FILE), *reversed(lines[1:-1])]
+            return self._parse(first, escape)
+        return cells, lines, fault
 
     def _has_escapes(self, cells: list[str], lines: list[str], fault: str | None) -> bool:
         is_wrong = fault or not self._layout.fits(cells) or lines[0].rstrip().endswith('\\""')

@@ -57,15 +57,16 @@ class Rows:
     def __iter__(self) -> Iterator[Row]:
         held: _Held | None = None
         for record in self._records:
-            if _is_blank(record):
+            in_doubt = not self._layout.is_plainly_row(record.cells)
+            if in_doubt and _is_blank(record):
                 if held:
                     held.add(record)
-            elif self._is_furniture(record, under_header=held is None):
+            elif in_doubt and self._is_furniture(record, under_header=held is None):
                 self._findings.pass_over(FURNITURE)
                 if held:
                     yield from self._release(held)
                 held = None
-            elif held and self._is_fragment(record):
+            elif in_doubt and held and self._is_fragment(record):
                 self._check_ended(record, is_fragment=True)
                 held.add(record)
             else:
