@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,8 +18,6 @@ _LOCAL_TUNING = {
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
-    # If the driver is killed, Ray's agents try this long to report it before they exit.
-    "RAY_gcs_rpc_server_reconnect_timeout_s": "5",
     # Arrow's own allocator holds on to freed pages, so a worker would grow more in a long run.
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
@@ -79,16 +78,17 @@ def ray_session(**local_options: Any) -> Iterator[None]:
         return
     from ray._private import ray_constants
 
-    try:
+    with ExitStack() as stack:
+        stack.callback(ray.shutdown)
         # Under `uv run`, Ray would upload the working folder, and any notes in it.
         with _overridden(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
             if address := cluster_address():
                 ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
             else:
+                others = _agent_ids()
                 _start_local(local_options)
+                stack.enter_context(_ended_with_this_process(_agent_ids() - others))
         yield
-    finally:
-        ray.shutdown()
 
 
 def _start_local(options: Mapping[str, Any]) -> None:
@@ -113,6 +113,31 @@ def _start_local(options: Mapping[str, Any]) -> None:
                 _overridden(services, "start_api_server", lambda *_, **__: ("", None))
             )
         ray.init(address="local", **settings)
+
+
+def _agent_ids() -> set[int]:
+    import psutil
+
+    ids = set()
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if process.name().startswith(("ray::Dashboard", "ray::RuntimeEnv")):
+                ids.add(process.pid)
+    return ids
+
+
+@contextmanager
+def _ended_with_this_process(ids: set[int]) -> Iterator[None]:
+    """If the driver is killed, Ray's two agents spend a minute trying to report it.
+
+    A shell waits on a pipe, which closes however this process ends.
+    """
+    command = ["sh", "-c", 'read line; kill -9 "$@"', "sh", *map(str, ids)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -60,5 +61,7 @@ def test_it_barred_a_second_run_leaves_no_process_and_is_resumed_without_its_inp
     assert decisions(result) == expected
 
     # Left to themselves, Ray's agents wait a minute.
-    _, alive = psutil.wait_procs(family, timeout=40)
-    assert len(family) > 4 and [p.cmdline() for p in alive if not is_gone(p)] == []
+    deadline = time.monotonic() + 30
+    while not all(map(is_gone, family)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert len(family) > 4 and [p.name() for p in family if not is_gone(p)] == []
