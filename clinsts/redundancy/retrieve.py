@@ -1,5 +1,6 @@
 """List the pairs of wordings that the judge should see, and make them ready for it."""
 
+import re
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -31,6 +32,7 @@ PAIR = pa.struct(
         "is_whole": pa.bool_(),  # with no tokens: the same words, and not other numbers
     }
 )
+_FIGURES = re.compile(r"[\d.]*\d")
 
 
 def retrieve(table: pa.Table, judge: JudgeFiles, mesh: MeshIndex) -> pa.Table:
@@ -87,14 +89,15 @@ def _finder(judge: JudgeFiles, version: str, mesh: MeshIndex) -> _Finder:
 def _certain(
     words: list[str], twins: list[int], firsts: np.ndarray
 ) -> dict[tuple[int, int], tuple[int, int, float]]:
-    """Pairs that need no search: the same words once normalised, or in another context."""
+    """Pairs that need no search: the same normalised words, numbers aside, or another context."""
     pairs = {}
     latest: dict[str, int] = {}
     for new, (normal, twin, saying) in enumerate(zip(words, twins, firsts.tolist(), strict=True)):
-        for old in (latest.get(normal, NONE), twin):
+        form = _FIGURES.sub("#", normal)
+        for old in (latest.get(normal, NONE), latest.get(form, NONE), twin):
             if old != NONE:
                 pairs[old, new] = saying, int(firsts[old]), 1.0
-        latest[normal] = new
+        latest[normal] = latest[form] = new
     return pairs
 
 

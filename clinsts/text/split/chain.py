@@ -34,7 +34,7 @@ class Chain:
             self._add_dependant(offset + start, offset + body, offset + end, block, scope, is_tail)
             return
         within = scope.context
-        if scope.frames or scope.is_past:
+        if within.topic or scope.frames or scope.is_past:
             within = context.within(scope, key, start > 0 and self._subject is not None)
         self._subject = new_snippet(
             (

@@ -1,5 +1,6 @@
 """Work out one snippet's context from the scope that it stands in and the sentence before it."""
 
+import re
 from hashlib import blake2b
 
 from clinsts.text.split.headings import shorten
@@ -9,13 +10,14 @@ from clinsts.text.split.subjects import states_frame
 
 _BARE_NAME = 3  # words
 _LONGEST_KEY = 200
+_HAS_FIGURE = re.compile(r"\d").search
 
 
 def within(scope: Scope, key: str, is_later: bool) -> Context:
     """The context of a snippet with its own subject. `is_later`: a sentence comes before it."""
     context, heading = scope.context, scope.heading
-    if heading and heading.is_problem and not _is_bare_name(key):
-        context = scope.around  # an order is the same, whichever problem it is listed for
+    if heading and heading.is_problem and not _is_bare_name(key) and _HAS_FIGURE(key):
+        context = scope.around  # a dose or a value is the same, whichever problem it is listed for
     frames = [frame for frame in scope.frames if not states_frame(key, frame)]
     topic, lead = context.topic, context.lead
     if scope.is_past and not scope.frames and _is_bare_name(key) and heading:
