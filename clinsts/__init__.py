@@ -12,14 +12,18 @@ from clinsts.version import __version__
 if TYPE_CHECKING:
     from clinsts.export.api import brief, trim
     from clinsts.pipeline.api import dedup, read_snippets
+    from clinsts.pipeline.memory.api import decide
+    from clinsts.pipeline.memory.chart import Chart
     from clinsts.redundancy.compare import compare
     from clinsts.scoring.load import load_scorer
 
 __all__ = [
+    "Chart",
     "ClinstsError",
     "__version__",
     "brief",
     "compare",
+    "decide",
     "dedup",
     "load_scorer",
     "read_snippets",
@@ -28,8 +32,10 @@ __all__ = [
 
 # Imported on first use, so that `--help` and the scorer never pay for Ray.
 _HOMES = {
+    "Chart": "clinsts.pipeline.memory.chart",
     "brief": "clinsts.export.api",
     "compare": "clinsts.redundancy.compare",
+    "decide": "clinsts.pipeline.memory.api",
     "dedup": "clinsts.pipeline.api",
     "load_scorer": "clinsts.scoring.load",
     "read_snippets": "clinsts.pipeline.api",

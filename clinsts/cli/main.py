@@ -26,6 +26,7 @@ COMMANDS = {
     "train": "fine-tune a model bundle",
     "sweep": "search training settings by cross-validation",
     "types": "fit the sentence-type classifier to labelled sentences",
+    "models": "fetch the models into a folder, for a machine with no network",
     "mesh": "build a MeSH index from NLM's XML",
 }
 

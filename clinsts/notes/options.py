@@ -1,7 +1,9 @@
 """What the user can say about their files."""
 
 import codecs
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from clinsts.errors import ClinstsError
@@ -62,6 +64,12 @@ class ReadOptions:
             raise ClinstsError(
                 f"unknown --timezone {self.timezone!r}: use a name such as America/Chicago"
             ) from None
+
+    @classmethod
+    def of(cls, keep_columns: str | Iterable[str] = (), **options: Any) -> "ReadOptions":
+        """From a Python caller's keywords."""
+        kept = (keep_columns,) if isinstance(keep_columns, str) else tuple(keep_columns)
+        return cls(keep_columns=kept, **options)
 
     @property
     def codec(self) -> str:

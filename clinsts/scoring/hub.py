@@ -4,6 +4,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 
+from clinsts.cache import used
 from clinsts.errors import ClinstsError
 from clinsts.scoring.bundle import file_digest
 from clinsts.scoring.head import HEAD_FILE
@@ -24,11 +25,12 @@ def model_folder(model: str) -> Path:
         return Path(model)
     name, _, revision = model.partition("@")
     try:
-        return _cached(name, revision or None) or _download(name, revision or None)
+        return used(_cached(name, revision or None) or _download(name, revision or None))
     except Exception as error:  # The hub's client raises many kinds, with no common base.
         raise ClinstsError(
             f"{model} is not a folder, and Hugging Face did not provide it "
-            f"({type(error).__name__}). Check the name and the connection, or give a local folder."
+            f"({type(error).__name__}). Check the name and the connection, or give a local folder. "
+            "With no network, bring the folder that `clinsts models fetch` writes."
         ) from error
 
 

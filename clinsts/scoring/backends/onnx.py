@@ -13,7 +13,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 from tokenizers import Encoding
 
-from clinsts.cache import cache_home
+from clinsts.cache import cache_home, used
 from clinsts.errors import ClinstsError
 from clinsts.scoring.base import TextPair
 from clinsts.scoring.tokens import Logits, PairTokenizer
@@ -37,7 +37,7 @@ class BuildSettings(BaseModel):
 def built_folder(version: str, build: Callable[[Path], None]) -> Path:
     """Build a model unless it is cached. Of several workers, one builds while the others wait."""
     folder = cache_home() / BACKEND_NAME / hashlib.sha256(version.encode()).hexdigest()[:24]
-    if folder.exists():
+    if used(folder).exists():
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

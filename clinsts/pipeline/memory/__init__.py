@@ -1,0 +1,1 @@
+"""Decide notes that the caller holds, with no result folder."""
