@@ -14,6 +14,7 @@ from clinsts.notes.files import wrong_encoding
 from clinsts.notes.findings import Findings, StoredIds
 from clinsts.notes.formats import delimited, folder, json_records, parquet, workbook
 from clinsts.notes.formats.fhir.binaries import Binaries
+from clinsts.notes.formats.frames import Frame
 from clinsts.notes.lines import check_unsplit, join_lines
 from clinsts.notes.moments import time_strings
 from clinsts.notes.options import ReadOptions
@@ -103,6 +104,8 @@ def _batches(
 
 def _format_batches(source: Source, reading: json_records.Reading) -> Iterator[Batch]:
     file, options, findings = source.files[0], reading.options, reading.findings
+    if isinstance(source, Frame):
+        return source.batches(reading)
     match source.format:
         case "folder":
             return batched(folder.read_rows(source.files, reading))

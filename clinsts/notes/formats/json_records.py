@@ -78,8 +78,8 @@ def to_rows(file: File, values: Iterable[tuple[int, Any]], reading: Reading) -> 
 def _row(file: File, number: int, record: dict[str, Any], options: ReadOptions) -> Row:
     """Records may differ in their names, so each field goes under its best one."""
     names, aliases, texts = _plan(tuple(record), options)
-    row = Row(file.uri, number, {name: _cell(record[written]) for written, name in names})
-    if len(row.cells) < len(names) and any(_cell(record[w]) != row.cells[n] for w, n in names):
+    row = Row(file.uri, number, {name: cell(record[written]) for written, name in names})
+    if len(row.cells) < len(names) and any(cell(record[w]) != row.cells[n] for w, n in names):
         row.problem = "two of its fields have one name"
     row.cells |= {best: row.cells[name] for best, name in aliases}
     if len(texts) > 1:
@@ -107,7 +107,7 @@ def resources(file: File, options: ReadOptions) -> Iterator[dict[str, Any]]:
     return (value for _, value in read_values(file, options) if fhir.is_resource(value))
 
 
-def _cell(value: Any) -> str | None:
+def cell(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, list) and all(isinstance(line, str) for line in value):

@@ -3,7 +3,8 @@
 from typing import Any
 
 from clinsts.notes.findings import Findings
-from clinsts.notes.frames import is_dataset, read_frame
+from clinsts.notes.formats.frames import is_dataset
+from clinsts.notes.frames import read_frame
 from clinsts.pipeline.api import Location
 from clinsts.pipeline.memory.decider import Decider
 from clinsts.pipeline.memory.standing import check_chart_sizes, standing_notes
