@@ -1,8 +1,8 @@
 """The Python functions of the main job. Importing them does not import Ray."""
 
 import os
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,11 +15,14 @@ from clinsts.pipeline.store.folder import Folder, is_any
 from clinsts.pipeline.store.schemas import SNIPPETS
 from clinsts.pipeline.summary import VERDICTS, Summary
 
+if TYPE_CHECKING:
+    from clinsts.notes.formats.frames import Frame
+
 Location = str | os.PathLike[str]
 
 
 def dedup(
-    inputs: Location | Sequence[Location],
+    inputs: Any,
     out: Location,
     *,
     exact_only: bool = False,
@@ -35,25 +38,27 @@ def dedup(
 ) -> Summary:
     """Decide every snippet of the notes in `inputs`, and add them to the result at `out`.
 
-    Each keyword is the flag of `clinsts dedup` with that name, such as `text_column`, `timezone`
-    or `keep_columns`. A Ray that is already initialised is used, and left running.
+    `inputs` is a path, a list of paths, or notes in any form that `decide` takes. Each keyword is
+    the flag of `clinsts dedup` with that name, such as `text_column`, `timezone` or `keep_columns`.
+    A Ray that is already initialised is used, and left running.
     """
     from clinsts.pipeline.launch import launch
     from clinsts.pipeline.request import Job
     from clinsts.pipeline.settings import Settings
 
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    read_options["keep_columns"] = tuple(_many(read_options.get("keep_columns", ())))
+    options = ReadOptions.of(scope=scope, **read_options)
+    paths, frame = _paths_or_frame(inputs, options)
     job = Job(
         "dedup",
         Folder.at(out),
         Settings(exact_only, scope, threshold, _name(model), _name(mesh)),
-        tuple(os.fspath(path) for path in paths),
-        ReadOptions(scope=scope, **read_options),
+        paths,
+        options,
         device,
         workers,
         sample_patients,
         max_reject_rate,
+        frame,
     )
     return launch(job)
 
@@ -86,6 +91,20 @@ def read_snippets(
     else:
         rows = snapshot.read_patients("snippets", _many(patient_id), needed, where)
     return in_order(rows, "start").select(wanted)
+
+
+def _paths_or_frame(inputs: Any, options: ReadOptions) -> tuple[tuple[str, ...], "Frame | None"]:
+    from clinsts.notes.formats.frames import Frame, is_dataset
+
+    if is_dataset(inputs):
+        # It is read more than once, and its own steps should run only once.
+        return (), Frame.of(inputs.materialize(), options)
+    is_table = hasattr(inputs, "columns") or hasattr(inputs, "schema")
+    if not is_table:
+        inputs = [inputs] if isinstance(inputs, str | os.PathLike | Mapping) else list(inputs)
+    if is_table or not all(isinstance(path, str | os.PathLike) for path in inputs):
+        return (), Frame.of(inputs, options)
+    return tuple(map(os.fspath, inputs)), None
 
 
 def _name(location: Location | None) -> str | None:

@@ -4,6 +4,7 @@ Each stage runs on Ray Data, or in this process when it is small and no cluster 
 """
 
 from clinsts.pipeline.executor.base import Executor
+from clinsts.pipeline.executor.in_process import InProcess
 from clinsts.pipeline.executor.progress import Progress
 from clinsts.pipeline.ingest.delivery import draw_sample
 from clinsts.pipeline.ingest.staging import Staging
@@ -34,7 +35,9 @@ def run_job(run: Run) -> None:
 def read(run: Run) -> Staging:
     """Check each input row, and stage the notes in the result's folder."""
     if unread := run.intake.unread.values():
-        executor = run.executor(sum(source.size for source in unread) <= _FEW_BYTES_TO_READ)
+        is_small = sum(source.size for source in unread) <= _FEW_BYTES_TO_READ
+        # Notes in memory are read where they are.
+        executor = InProcess() if run.job.frame else run.executor(is_small)
         progress = Progress("read", len(unread), "files")
         for delivery in run.intake.read(executor, run.writer.working):
             run.tally.add_seconds("read", delivery.seconds)

@@ -1,12 +1,16 @@
 """What the user asked for."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.options import ReadOptions
 from clinsts.pipeline.settings import Settings
 from clinsts.pipeline.store.folder import Folder
 from clinsts.scoring.devices import DEVICES
+
+if TYPE_CHECKING:
+    from clinsts.notes.formats.frames import Frame
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Job:
     workers: int | None = None
     sample_patients: int | None = None
     max_reject_rate: float | None = None
+    frame: "Frame | None" = None  # in place of `inputs`
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:

@@ -72,11 +72,13 @@ class Reader:
     @retried
     def _read(self, arrival: int, source: Source) -> Delivery:
         delivery = Delivery.empty(self.job.result, self.run_id)
-        delivery.file_hash = fingerprint(source)
+        frame, options = self.job.frame, self.job.read_options
+        delivery.file_hash = frame.fingerprint(options) if frame else fingerprint(source)
         delivery.known = self._is_known(delivery.file_hash)
         if not delivery.known:
             self._stage(delivery, source, arrival)
-            _check_at_rest(source)
+            if not frame:
+                _check_at_rest(source)
         return delivery
 
     def _is_known(self, file_hash: str) -> bool:

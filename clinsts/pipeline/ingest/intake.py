@@ -111,6 +111,8 @@ class Intake:
         self.summary.passed_over = dict(self.findings.passed_over.most_common())
 
     def _list(self) -> list[Source]:
+        if self.job.frame:
+            return [self.job.frame]
         try:
             return find_sources(self.job.inputs, self.job.read_options, self.findings)
         except NoNotes:

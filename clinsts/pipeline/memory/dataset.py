@@ -4,7 +4,9 @@ Rows are brought together twice: by note id, since a later version or a retracti
 patient or none, and then by patient.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 import pyarrow as pa
@@ -14,10 +16,12 @@ from clinsts.errors import ClinstsError
 from clinsts.notes.findings import Findings
 from clinsts.notes.frames import read_frame
 from clinsts.notes.schema import NOTE_SCHEMA
+from clinsts.pipeline.executor.base import Step
 from clinsts.pipeline.memory.decider import Decider
 from clinsts.pipeline.memory.standing import check_chart_sizes, standing_notes
 from clinsts.pipeline.store.buckets import buckets_of
 
+_Operator = Callable[[pa.Table], pa.Table]
 _GROUP = "group"
 _GROUPS = 1024  # a call for each note or patient would cost more than the work
 
@@ -48,10 +52,22 @@ def decide_dataset(notes: Any, decider: Decider) -> Any:
         check_chart_sizes(rows)
         return decider.snippets(rows)
 
-    read = notes.map_batches(read_notes, batch_format="pyarrow", batch_size=None)
-    standing = read.groupby(_GROUP).map_groups(choose_versions, batch_format="pyarrow")
-    resources = {"num_gpus": 1} if on_gpu else {}
-    return standing.groupby(_GROUP).map_groups(decide_patients, batch_format="pyarrow", **resources)
+    arrow, gpu = {"batch_format": "pyarrow"}, {"num_gpus": 1} if on_gpu else {}
+    read = notes.map_batches(_discreet(read_notes), batch_size=None, **arrow)
+    standing = read.groupby(_GROUP).map_groups(_discreet(choose_versions), **arrow)
+    return standing.groupby(_GROUP).map_groups(_discreet(decide_patients), **arrow, **gpu)
+
+
+def _discreet(function: _Operator) -> _Operator:
+    """Ray logs what a task raises, so that must not quote a note."""
+
+    @wraps(function)
+    def operator(rows: pa.Table) -> pa.Table:
+        if isinstance(outcome := Step(function.__name__, function).attempt(rows), Exception):
+            raise outcome
+        return outcome
+
+    return operator
 
 
 def _grouped(rows: pa.Table, column: str) -> pa.Table:
