@@ -1,4 +1,4 @@
-"""What is closed and exact is not left to a model: a later text that has its own is never hidden."""
+"""Keep a text that has a number, unit, drug, side, sign or tick of its own, whatever models say."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -64,7 +64,10 @@ class Exact:
         """The normaliser leaves capitals only where they are the meaning, as in MU and mU."""
         own = {word.lower(): word for word in self.words}
         for word in later.words:
-            yield word not in self.words and own.get(word.lower(), word.lower()) != word.lower() != word
+            yield (
+                word not in self.words
+                and own.get(word.lower(), word.lower()) != word.lower() != word
+            )
 
 
 def _numerals(text: str) -> set[str]:

@@ -46,7 +46,7 @@ def read_site(path: str | Path | None) -> Site:
     import yaml
     from pydantic import BaseModel, StringConstraints, ValidationError
 
-    Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]  # noqa: N806
+    Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
     class Fields(BaseModel, extra="forbid"):
         abbreviations: dict[Text, Text] = {}
@@ -65,7 +65,7 @@ def read_site(path: str | Path | None) -> Site:
         first = error.errors()[0]
         raise ClinstsError(
             f"{path}, at {'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}. A site "
-            "file holds `abbreviations` (SHORT: meaning), and lists of `headers` and `keep_sections`."
+            "file has `abbreviations` (name: text), and lists of `headers` and `keep_sections`."
         ) from None
     return Site(
         tuple(sorted(fields.abbreviations.items(), key=lambda item: (-len(item[0]), item))),
