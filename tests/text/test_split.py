@@ -53,6 +53,9 @@ WRAPPED = [
     "The pain began on Monday and has not eased. She has taken some extra\n"
     "Tylenol without relief. She lives alone in a small flat above a bakery\n"
     "near the harbour.",
+    "The wound was infiltrated with an equal mixture of lidocaine and 0.5%\n"
+    "Marcaine at the end of the case. It was then closed in two layers with\n"
+    "absorbable sutures.",
 ]
 FLAT = [
     "Aspirin  81 mg  daily¦  Senna  2 tablets¦",
@@ -61,6 +64,7 @@ FLAT = [
     "1.  Gout¦  2.  Asthma¦",
     "Pulse:  67¦  Weight:  80 kg¦",
     "[x]  Hemoptysis¦",
+    "Lab  03/02/24  0412  03/01/24  0500¦  WBC  11.9*  14.2*¦  NA  140  138¦",
     "Li 0.8¦  Na 148¦",
     "MEDICATIONS¦ sertraline 50 mg daily¦ SOCIAL HISTORY¦ Retired welder¦",
     "Aspirin 81 mg¦ ALLERGIES:¦ none¦",
@@ -107,6 +111,15 @@ def test_wrapping_moves_no_boundary(note):
     assert [piece.replace("\n", " ") for piece in pieces(note)] == pieces(note.replace("\n", " "))
 
 
+def test_justified_prose_is_no_table():
+    note = (
+        "After  consent was  obtained,  the  patient was  prepped and  draped in\n"
+        "sterile fashion.  Three large  mesh plugs  were used to  plug the  wide\n"
+        "defect."
+    )
+    assert [piece.split()[-1] for piece in pieces(note)] == ["fashion.", "defect."]
+
+
 def test_long_items_in_lower_case_are_not_taken_for_wrapping():
     items = [
         "metoprolol succinate (TOPROL-XL) 50 mg tablet, one by mouth daily",
@@ -132,6 +145,8 @@ def test_a_row_that_wraps_in_its_cell_is_one_snippet():
         ("1.No effusion.", "No effusion."),
         ("2.5 mg daily", "2.5 mg daily"),
         ("-ve for MRSA", "-ve for MRSA"),
+        ("-Fever", "-Fever"),
+        ("-Continue aspirin daily", "Continue aspirin daily"),
         ("-2 L overnight", "-2 L overnight"),
         ("- [x] Gout", "[x] Gout"),
     ],
