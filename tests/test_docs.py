@@ -46,7 +46,7 @@ def test_the_readme_runs_as_written(tmp_path, monkeypatch, capsys):
         exec(program, {})
 
 
-@pytest.mark.parametrize("page", ["evaluate.md", "mesh.md", "verdicts.md"])
+@pytest.mark.parametrize("page", ["evaluate.md", "mesh.md", "site.md", "verdicts.md"])
 def test_commands_on_the_shipped_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

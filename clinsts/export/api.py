@@ -17,8 +17,10 @@ from clinsts.export.selection import Selection, moment, standing
 from clinsts.export.templates import DEFAULT_MIN_PATIENTS, shared_wordings
 from clinsts.export.tokens import token_counter
 from clinsts.export.trim import trim_notes
+from clinsts.notes.findings import Findings
 from clinsts.notes.frames import as_table, read_frame
 from clinsts.notes.options import ReadOptions
+from clinsts.pipeline.memory.standing import standing_notes
 from clinsts.pipeline.store import open_result
 from clinsts.pipeline.store.schemas import SNIPPETS
 
@@ -45,15 +47,14 @@ def trim(
     the flag of `clinsts export` with that name.
     """
     rules = TrimRules.from_options(drop, copies_only, threshold, within, keep_sections)
-    kept = column_options.pop("keep_columns", ())
-    kept = (kept,) if isinstance(kept, str) else tuple(kept)
+    options, findings = ReadOptions.of(**column_options), Findings()
     decided = _snippet_table(snippets)
-    read = read_frame(notes, ReadOptions(keep_columns=kept, **column_options))
-    read = _as_decided(read, decided)
+    read = standing_notes(read_frame(notes, options, findings), findings)
+    _check_as_decided(standing(read), decided)
     if strip_templates:
         rules = replace(rules, templates=shared_wordings(decided, min_patients))
     selection = Selection(since=None if since is None else moment(since))
-    return trim_notes(read, decided, selection, rules, tuple(sorted(kept)))[0]
+    return trim_notes(read, decided, selection, rules, tuple(sorted(options.keep_columns)))[0]
 
 
 def brief(
@@ -108,11 +109,8 @@ def _snippet_table(snippets: Any) -> pa.Table:
     return table.select(_SNIPPETS.names).cast(_SNIPPETS)
 
 
-def _as_decided(notes: pa.Table, snippets: pa.Table) -> pa.Table:
-    """One version of each note, whose text its snippets index. Other offsets would garble it."""
-    notes = notes.sort_by([("version", "ascending", "at_start")])
-    ids = notes["note_id"].to_pylist()
-    notes = notes.take(pa.array({name: row for row, name in enumerate(ids)}.values(), pa.int64()))
+def _check_as_decided(notes: pa.Table, snippets: pa.Table) -> None:
+    """The offsets of another text would garble a note."""
     texts = dict(zip(notes["note_id"].to_pylist(), notes["text"].to_pylist(), strict=True))
     given = snippets.filter(pc.is_in(snippets["note_id"], notes["note_id"].combine_chunks()))
     columns = (given[name].to_pylist() for name in ("note_id", "start", "end", "text"))
@@ -123,4 +121,3 @@ def _as_decided(notes: pa.Table, snippets: pa.Table) -> pa.Table:
             )
     if snippets.num_rows and notes.num_rows and not given.num_rows:
         raise ClinstsError("no snippet belongs to these notes: check note_id_column")
-    return notes

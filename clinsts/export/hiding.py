@@ -129,6 +129,8 @@ def protected_pieces(note: Note, sections: tuple[str, ...]) -> Iterator[Piece]:
         if piece.parent in found or opens_section(piece.text, piece.path, sections):
             found.add(piece)
             yield piece
+        elif piece.repeats and not piece.redundant:
+            yield piece
 
 
 def _length(run: list[Piece]) -> int:

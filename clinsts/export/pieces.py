@@ -13,7 +13,7 @@ from clinsts.notes.order import in_order
 NOTE_COLUMNS = ("note_id", "patient_id", "timestamp", "note_type", "author", "encounter_id")
 SNIPPET_COLUMNS = (
     *("note_id", "start", "end", "text", "section_path", "verdict", "score", "changes"),
-    *("parent_start", "source_note_id", "source_start"),
+    *("redundant", "parent_start", "source_note_id", "source_start"),
 )
 
 
@@ -39,6 +39,7 @@ class Piece:
     verdict: str
     score: float | None
     changes: list[dict[str, str | None]] | None
+    redundant: bool  # a repeat is not, in a section that the site file keeps
     parent: "Piece | None" = field(default=None, repr=False)
     source: "Piece | None" = field(default=None, repr=False)
     # The kept piece that this one repeats, through any number of others, or else itself.

@@ -23,7 +23,7 @@ def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
     notes = in_order(notes)
     texts = [text or "" for text in notes["text"].to_pylist()]
     charts = np.arange(len(notes)) if policy.scope == "note" else _numbered(notes["patient_id"])
-    found = list(_split(texts, charts))
+    found = list(_split(texts, charts, policy.site.headers))
     of_note = np.repeat(np.arange(len(texts)), np.array(list(map(len, found)), np.int64))
     fields = zip(*chain.from_iterable(found), strict=True) if len(of_note) else [()] * 8
     start, end, body_start, is_header, path, parent, context, is_tail = fields
@@ -62,10 +62,10 @@ def charts_of(table: pa.Table) -> Iterator[pa.Table]:
     return (table.slice(start, end - start) for start, end in pairwise([*starts, len(table)]))
 
 
-def _split(texts: list[str], charts: np.ndarray) -> Iterator[list[Snippet]]:
+def _split(texts: list[str], charts: np.ndarray, headers: frozenset[str]) -> Iterator[list[Snippet]]:
     for text, opens_chart in zip(texts, np.diff(charts, prepend=-1), strict=True):
         if opens_chart:
-            splitter = Splitter()
+            splitter = Splitter(headers)
         yield splitter.split(text)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -53,9 +54,18 @@ def read_site(path: str | Path | None) -> Site:
         headers: list[Text] = []
         keep_sections: list[Text] = []
 
+    class Loader(yaml.BaseLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+            names = [str(name.value) for name, _ in node.value]
+            if twice := [name for name, count in Counter(names).items() if count > 1]:
+                raise ClinstsError(f"{path} gives {twice[0]!r} twice. Keep one.")
+            return super().construct_mapping(node, deep)
+
     try:
         # Every value is text, so that NO (nitric oxide) and ON (at night) are not booleans.
-        given = yaml.load(Path(path).read_bytes(), yaml.BaseLoader) or {}
+        given = yaml.load(Path(path).read_bytes(), Loader) or {}
+        if isinstance(given, dict):  # a key with nothing under it
+            given = {name: value for name, value in given.items() if value != ""}
         fields = Fields.model_validate(given)
     except OSError as error:
         raise ClinstsError(f"Cannot read {path}: {error.strerror}. Check the path.") from None

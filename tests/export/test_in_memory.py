@@ -59,7 +59,7 @@ def test_any_kind_of_table_will_do(result, convert):
         ([NOTES[0] | {"text": f"Amended. {COUGH}"}], "not the text that its snippets came from"),
         ([NOTES[0] | {"id": 99}], "no snippet belongs to these notes"),
         ([NOTES[0], NOTES[1] | {"mrn": None}], "row 2 of the table of notes: no patient"),
-        ([NOTES[0] | {"id": 1}, NOTES[1] | {"id": COUGH}], "values of one type"),
+        ([NOTES[0], NOTES[0] | {"text": COUGH}], "no higher version"),
         ("notes.csv", "give a pandas or Polars frame"),
     ],
 )
@@ -67,6 +67,13 @@ def test_the_wrong_notes_are_refused_without_quoting_them(result, notes, message
     with pytest.raises(clinsts.ClinstsError, match=message) as error:
         clinsts.trim(notes, clinsts.read_snippets(result), **COLUMNS)
     assert "cough" not in str(error.value)
+
+
+def test_the_notes_that_stand_are_those_of_decide():
+    amended = [NOTES[0] | {"version": 2, "text": WALKS}, NOTES[0] | {"version": 1}]
+    notes = [*amended, NOTES[1], {"id": NOTES[1]["id"], "status": "retracted"}]
+    trimmed = clinsts.trim(notes, clinsts.decide(notes, exact_only=True, **COLUMNS), **COLUMNS)
+    assert trimmed["text"].to_pylist() == [WALKS]
 
 
 def test_the_command_writes_the_brief_that_python_returns(result, tmp_path, capsys):

@@ -19,7 +19,9 @@ def to_batch(uri: str, rows: pa.Table, first: int, options: ReadOptions) -> Batc
         if key(name) in wanted:
             values = rows[name].combine_chunks()
             if pa.types.is_dictionary(values.type):
-                values = values.dictionary_decode()
+                kinds = values.dictionary  # Polars gives string views, which have no `take`
+                is_view = pa.types.is_string_view(kinds.type)
+                values = (kinds.cast(pa.string()) if is_view else kinds).take(values.indices)
             if pa.types.is_floating(values.type):
                 values = _from_floats(values, is_id=key(name) in id_keys)
             batch.columns[key(name)] = _as_strings(uri, name, values, batch.problems)

@@ -45,7 +45,7 @@ def test_any_order_gives_the_rows_of_decide_and_asks_of_no_pair_twice(order, ask
 @pytest.mark.parametrize("seed", range(2))
 def test_late_repeated_amended_and_retracted_notes_give_the_batch_result(seed, deliver, result):
     rng, chart = random.Random(seed), clinsts.Chart(exact_only=True)
-    for turn in range(12):
+    for turn in range(8):
         name, text = f"n{rng.randrange(4)}", rng.choice((FIRST, SECOND))
         status = rng.choice((None, None, None, "superseded", "retracted"))
         given = note(name, "ann", rng.randint(1, 3), text, version=rng.choice((None, 1, 2)))

@@ -1,6 +1,8 @@
 """`clinsts.decide` gives the rows of the batch job, and `dedup` takes what it takes."""
 
 import base64
+import re
+import shutil
 import subprocess
 import sys
 from datetime import UTC, date, datetime
@@ -13,7 +15,7 @@ import pytest
 
 import clinsts
 from tests.pipeline.archives import FIRST, SECOND, decisions, note, save, stored, ward
-from tests.pipeline.in_process import dedup
+from tests.pipeline.in_process import dedup, without_ray
 from tests.pipeline.memory.tangle import TANGLE
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "notes.csv"
@@ -145,3 +147,16 @@ def test_a_frame_longer_than_a_batch_counts_its_rows_through(monkeypatch):
 def test_ray_is_not_imported():
     program = f"import clinsts, sys; clinsts.decide({ward(1)}, exact_only=True)"
     subprocess.run([sys.executable, "-c", f"{program}; sys.exit('ray' in sys.modules)"], check=True)
+
+
+def test_the_page_runs_as_written(tmp_path, monkeypatch, capsys):
+    shutil.copytree(EXAMPLES.parent, tmp_path / "examples")
+    page = (EXAMPLES.parents[1] / "docs" / "python.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for program in re.findall(r"```python\n(.*?)```", page, re.S):
+        if "ray.data" not in program and "pyspark" not in program:
+            with without_ray():
+                exec(program, names)
+    printed = capsys.readouterr().out
+    assert "[repeats" in printed and "Warfarin 2 mg daily." in printed
