@@ -38,10 +38,12 @@ def main() -> None:
         charts.setdefault(note["patient_id"], []).append(note)
     for name, exact_only in (("default", False), ("exact_only", True)):
         early, late = (
-            statistics.median(s for own in charts.values() for s in seconds_to_add(own, at, exact_only))
+            statistics.median(
+                s for own in charts.values() for s in seconds_to_add(own, at, exact_only)
+            )
             for at in (EARLY, LATE)
         )
-        print(f"{name}: note {EARLY} {early:.3f} s, note {LATE} {late:.3f} s, {late / early:.1f} times")
+        print(f"{name}: note {EARLY} {early:.3f} s, note {LATE} {late:.3f} s, x{late / early:.1f}")
 
 
 if __name__ == "__main__":

@@ -62,7 +62,9 @@ def charts_of(table: pa.Table) -> Iterator[pa.Table]:
     return (table.slice(start, end - start) for start, end in pairwise([*starts, len(table)]))
 
 
-def _split(texts: list[str], charts: np.ndarray, headers: frozenset[str]) -> Iterator[list[Snippet]]:
+def _split(
+    texts: list[str], charts: np.ndarray, headers: frozenset[str]
+) -> Iterator[list[Snippet]]:
     for text, opens_chart in zip(texts, np.diff(charts, prepend=-1), strict=True):
         if opens_chart:
             splitter = Splitter(headers)

@@ -41,7 +41,14 @@ def dedup_cut_off(tmp_path, folder):
     variables = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     variables |= {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": str(folder)}
     variables |= {"HF_HOME": str(folder / "huggingface"), "HF_HUB_OFFLINE": "1"}
-    run = "dedup", save(tmp_path / "a.jsonl", NOTES), "--out", tmp_path / "result", "--device", "cpu"
+    run = (
+        "dedup",
+        save(tmp_path / "a.jsonl", NOTES),
+        "--out",
+        tmp_path / "result",
+        "--device",
+        "cpu",
+    )
     command = [sys.executable, "-c", CUT_OFF, *run]
     return subprocess.run(command, env=variables, capture_output=True, text=True)
 

@@ -65,7 +65,9 @@ def test_an_empty_file_or_part_says_nothing(site, text):
 
 def test_the_version_follows_the_meaning_and_not_the_bytes(site):
     version = read_site(site("headers: [A, B]\nabbreviations: {x: y, z: w}")).version
-    saved = "abbreviations:\r\n  z: w\r\n  x: y\r\nheaders:\r\n  - b:\r\n  - a\r\n".replace("b:", "'b:'")
+    saved = "abbreviations:\r\n  z: w\r\n  x: y\r\nheaders:\r\n  - b:\r\n  - a\r\n".replace(
+        "b:", "'b:'"
+    )
     assert {read_site(site(saved, code)).version for code in ("utf-8-sig", "utf-16")} == {version}
     assert read_site(site("keep_sections: [A, B]\nabbreviations: {x: y, z: w}")).version != version
 
@@ -84,7 +86,9 @@ def test_shorthand_makes_a_paraphrase_without_asking_the_judge():
     assert second(*texts, exact_only=False)[0]["scorer"] != "normalizer"
 
 
-@pytest.mark.parametrize("title", ["Huddle takeaways", "HUDDLE TAKEAWAYS:", "** Blue team rounds **"])
+@pytest.mark.parametrize(
+    "title", ["Huddle takeaways", "HUDDLE TAKEAWAYS:", "** Blue team rounds **"]
+)
 def test_a_header_is_known_and_says_nothing_of_its_text(title):
     texts = f"Assessment:\n{WALKS}", f"{LINE}\n{title}\n{WALKS}"
     _, header, walks = second(*texts, site=EXAMPLE)

@@ -104,7 +104,7 @@ class Chart:
 def _alone(note: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     if not isinstance(note, Mapping):
         raise ClinstsError(
-            f"a note is a dict of note_id, patient_id, timestamp and text, not {type(note).__name__}"
+            f"a note is a dict of its fields, such as note_id and text, not a {type(note).__name__}"
         )
     return [note]
 

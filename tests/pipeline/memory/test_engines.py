@@ -35,7 +35,9 @@ def test_a_dataset_gives_the_same_rows(result):
     expected = clinsts.decide(notes, exact_only=True).to_pylist()
     snippets = clinsts.decide(dataset(notes), exact_only=True)
     batches = snippets.iter_batches(batch_format="pyarrow")
-    assert in_any_order(row for rows in batches for row in rows.to_pylist()) == in_any_order(expected)
+    assert in_any_order(row for rows in batches for row in rows.to_pylist()) == in_any_order(
+        expected
+    )
     dedup(dataset(notes), result, exact_only=True)
     assert decisions(result) == expected
 
