@@ -11,10 +11,11 @@ import pyarrow as pa
 
 from clinsts.redundancy.policy import Policy
 from clinsts.redundancy.snippets import charts_of
-from clinsts.text.normalize.keys import folded_key, same_words
+from clinsts.text.normalize.keys import folded_key, plain_text, same_words
 from clinsts.text.site import Site, section_name
 
 NONE = -1
+_SENTENCE = 4  # words, and more
 _CONTEXTS_KEPT = 50  # of one text; only a form's bare answer has more
 
 
@@ -66,7 +67,9 @@ class _Wordings:
         alike, twin = self._by_key.setdefault(folded_key(body), []), NONE
         for text, its_frame, its_topic, number in alike:
             if text == body or same_words(text, body):
-                if its_frame == frame and its_topic == topic:
+                if its_frame == frame and (
+                    its_topic == topic or _moves_freely(body, its_topic, topic)
+                ):
                     return number
                 twin = number if twin == NONE or its_frame == frame else twin
         alike[:] = (body, frame, topic, len(self.firsts)), *alike[:_CONTEXTS_KEPT]
@@ -74,8 +77,14 @@ class _Wordings:
         return len(self.firsts) - 1
 
 
+def _moves_freely(body: str, *topics: str) -> bool:
+    """A whole sentence that is no order or value means the same under a header as under none."""
+    is_sentence = body.endswith(".") and len(body.split(None, _SENTENCE)) > _SENTENCE
+    return is_sentence and not all(topics) and not any(map(str.isdigit, body))
+
+
 def said_under(lead: str, body: str) -> str:
-    return f"{lead.rstrip(':. ')}: {body}" if lead else body
+    return f"{lead.rstrip(':. ')}: {plain_text(body)}" if lead else plain_text(body)
 
 
 def _rows(chart: pa.Table, *names: str) -> Iterator[tuple]:
