@@ -100,9 +100,9 @@ def _paths_or_frame(inputs: Any, options: ReadOptions) -> tuple[tuple[str, ...],
     if is_dataset(inputs):
         # It is read more than once, and its own steps should run only once.
         return (), Frame.of(inputs.materialize(), options)
-    is_table = hasattr(inputs, "columns") or hasattr(inputs, "schema")
+    is_table = isinstance(inputs, Mapping) or hasattr(inputs, "columns")
     if not is_table:
-        inputs = [inputs] if isinstance(inputs, str | os.PathLike | Mapping) else list(inputs)
+        inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     if is_table or not all(isinstance(path, str | os.PathLike) for path in inputs):
         return (), Frame.of(inputs, options)
     return tuple(map(os.fspath, inputs)), None

@@ -77,9 +77,9 @@ def _is_a(value: Any, module: str, name: str) -> bool:
 def _rows(notes: Any, options: ReadOptions) -> list[Any] | pa.Table:
     if is_records(notes):
         return [_as_json(record) for record in notes]
-    if _is_a(notes, "pandas", "DataFrame"):
-        return _from_pandas(notes, options)
     try:
+        if _is_a(notes, "pandas", "DataFrame"):
+            return _from_pandas(notes, options)
         return pa.table(notes)
     except (TypeError, ValueError, pa.ArrowException):
         # Arrow's message would quote the value.

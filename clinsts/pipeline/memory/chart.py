@@ -87,7 +87,7 @@ class Chart:
             marked = notes.append_column("settled", marks)
             decided = decide_notes(marked, self._policy, self._models, record.snippets)
             snippets = pa.concat_tables([snippets, decided]).combine_chunks()
-        own = snippets.filter(is_any("note_id", [*new["note_id"].to_pylist(), *findings.statuses]))
+        own = snippets.filter(is_any("note_id", new["note_id"].to_pylist()))
         return _Record(notes, snippets), shown(own)
 
     def _check_one_patient(self, notes: pa.Table) -> None:

@@ -14,6 +14,8 @@ from tests.pipeline.archives import decisions, note, ward
 from tests.pipeline.in_process import dedup
 from tests.pipeline.memory.tangle import TANGLE
 
+pytestmark = pytest.mark.slow
+
 PAGE = Path(__file__).parents[3] / "docs" / "python.md"
 
 
@@ -63,5 +65,7 @@ def test_the_spark_recipe_gives_the_same_rows(monkeypatch):
     with builder.config("spark.sql.shuffle.partitions", "1").getOrCreate() as spark:
         names = {"clinsts": clinsts, "notes": spark.createDataFrame(ward(2))}
         exec(recipe, names)
-        rows = names["snippets"].toArrow().to_pylist()
-    assert in_any_order(rows) == in_any_order(clinsts.decide(ward(2)).to_pylist())
+        patients, schema = names["notes"].groupBy("patient_id"), names["schema"]
+        by_pandas = patients.applyInPandas(lambda rows: clinsts.decide(rows).to_pandas(), schema)
+        found = [frame.toArrow().to_pylist() for frame in (names["snippets"], by_pandas)]
+    assert list(map(in_any_order, found)) == [in_any_order(clinsts.decide(ward(2)).to_pylist())] * 2
