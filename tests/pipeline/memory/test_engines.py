@@ -28,7 +28,9 @@ def dataset(rows):
     import ray.data
 
     table = pa.Table.from_pylist(rows)
-    return ray.data.from_arrow([table[at : at + 3] for at in range(0, len(rows), 3)])
+    notes = ray.data.from_arrow([table[at : at + 3] for at in range(0, len(rows), 3)])
+    notes.context.default_hash_shuffle_parallelism = 2  # of 200, nearly all would be empty
+    return notes
 
 
 @pytest.mark.usefixtures("ray_cluster")
