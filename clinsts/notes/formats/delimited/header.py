@@ -13,6 +13,7 @@ SEPARATORS = ",\t;|"
 HEADER_WITHIN = 50
 _LONGEST_HEADER = 20_000
 _MOST_HEAD_CHARS = 1 << 20
+_NUMBER = re.compile(r"[<>]?[\d.,/%*+-]+")
 _TIME = re.compile(r"\d{1,4}[-/. ]?\w{1,9}[-/. ]\d{2,4}|\d{5}|\w{3,9},? \d|\d\d?[A-Za-z]{3}\d\d")
 
 
@@ -91,6 +92,12 @@ class Layout:
         times = (cells[place].strip(' "') for place in self.times if place < len(cells))
         return any(len(time) < 50 and _TIME.match(time) for time in times)
 
+    def is_plainly_row(self, cells: list[str]) -> bool:
+        """The quick test that nearly every row passes."""
+        if not self.times or len(cells) < self.least or cells[self.ids[-1]].startswith(" "):
+            return False
+        return bool(_TIME.match(cells[self.times[0]], 0, 50))
+
     def could_be_row(self, line: str) -> bool:
         if line.count(self.separator) + 1 < self.least:
             return False
@@ -102,7 +109,8 @@ class Layout:
         # With no time to go by, "10,000 units" would pass for a row.
         numbered = all(re.fullmatch(r"\S*\d\S*", cells[place][:99]) for place in self.ids)
         if self.times:
-            return numbered and not cells[self.times[0]].strip()
+            time = cells[self.times[0]].strip()
+            return numbered and (not time or (len(self.ids) > 1 and not _NUMBER.fullmatch(time)))
         return numbered and self.separator != ","
 
     def are_alike(self, line: str, other: str) -> bool:
