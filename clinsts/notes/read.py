@@ -112,7 +112,7 @@ def _format_batches(source: Source, reading: json_records.Reading) -> Iterator[B
         case "folder":
             return batched(folder.read_rows(source.files, reading))
         case "parquet":
-            return parquet.read_batches(file, options)
+            return parquet.read_batches(file, options, source.part)
         case "workbook":
             return batched(workbook.read_rows(file, options, findings))
         case "json":
@@ -128,7 +128,7 @@ def _check_encoding(source: Source, batch: Batch, options: ReadOptions) -> None:
 
 def _time_reader(source: Source, options: ReadOptions) -> TimeReader:
     def all_times() -> Iterator[list[str]]:
-        for batch in _batches(source, options):
+        for batch in _batches(replace(source, part=None), options):
             yield time_strings(batch, options).drop_null().to_pylist()
 
     return TimeReader(source.uri, options, all_times)

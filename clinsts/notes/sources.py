@@ -29,6 +29,8 @@ class Source:
     files: tuple[File, ...]
     # Files of the same export that may hold its FHIR attachments.
     companions: tuple[File, ...] = field(default=(), compare=False)
+    # Of a Parquet file: which share of its row groups to read, and of how many shares.
+    part: tuple[int, int] | None = None
 
     @property
     def uri(self) -> str:

@@ -34,11 +34,11 @@ def run_job(run: Run) -> None:
 
 def read(run: Run) -> Staging:
     """Check each input row, and stage the notes in the result's folder."""
-    if unread := run.intake.unread.values():
-        is_small = sum(source.size for source in unread) <= _FEW_BYTES_TO_READ
+    while unread := run.intake.unread().values():
+        is_small = sum(task.source.size for task in unread) <= _FEW_BYTES_TO_READ
         # Notes in memory are read where they are.
         executor = InProcess() if run.job.frame else run.executor(is_small)
-        progress = Progress("read", len(unread), "files")
+        progress = Progress("read", len(unread), "files and parts")
         for delivery in run.intake.read(executor, run.writer.working):
             run.tally.add_seconds("read", delivery.seconds)
             progress.advance(1)

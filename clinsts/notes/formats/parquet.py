@@ -21,15 +21,19 @@ def names(file: File) -> list[str]:
         return table.schema_arrow.names
 
 
-def read_batches(file: File, options: ReadOptions) -> Iterator[Batch]:
+def read_batches(
+    file: File, options: ReadOptions, part: tuple[int, int] | None = None
+) -> Iterator[Batch]:
     with _open(file) as table:
         if not table.metadata.num_rows:
             return
         check_columns(file.uri, table.schema_arrow.names, options)
         wanted = wanted_keys(options)
         needed = [name for name in table.schema_arrow.names if key(name) in wanted]
-        first = 1
-        for rows in table.iter_batches(_batch_rows(table), columns=needed, use_threads=False):
+        index, count = part or (0, 1)
+        groups = range(*(n * table.num_row_groups // count for n in (index, index + 1)))
+        first = 1 + sum(table.metadata.row_group(n).num_rows for n in range(groups.start))
+        for rows in table.iter_batches(_batch_rows(table), groups, needed, use_threads=False):
             yield to_batch(file.uri, pa.table(rows), first, options)
             first += rows.num_rows
 
