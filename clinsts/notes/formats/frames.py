@@ -116,7 +116,8 @@ def _as_json(value: Any) -> Any:
 
 def _check_names(records: list[dict[str, Any]], options: ReadOptions) -> None:
     """A retraction needs only an id, and a FHIR resource has names of its own."""
-    status, names = keys_for("status", options), {}
+    status = keys_for("status", options)
+    names: dict[str, str] = {}
     for record in records:
         statuses = (json_records.cell(record[name]) for name in record if key(name) in status)
         if not fhir.is_resource(record) and not any(map(is_retraction, statuses)):
