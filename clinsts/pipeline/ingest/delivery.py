@@ -89,13 +89,16 @@ class Reader:
     @retried
     def _read(self, reading: Reading) -> Delivery:
         source, delivery = reading.source, Delivery.empty(self.job.result, self.run_id)
-        delivery.file_hash = reading.file_hash or fingerprint(source)
+        frame, options = self.job.frame, self.job.read_options
+        file_hash = frame.fingerprint(options) if frame else reading.file_hash
+        delivery.file_hash = file_hash or fingerprint(source)
         delivery.known = self._is_known(delivery.file_hash)
         if not delivery.known and source.part is None:
-            delivery.parts = part_count(source, self.job.read_options)
+            delivery.parts = part_count(source, options)
         if not delivery.known and not delivery.parts:
             self._stage(delivery, source, reading.arrival)
-            _check_at_rest(source)
+            if not frame:
+                _check_at_rest(source)
         return delivery
 
     def _is_known(self, file_hash: str) -> bool:
