@@ -18,7 +18,7 @@ from clinsts.scoring.pairs import Pair, read_pairs
 from clinsts.training.calibration import correlation
 from clinsts.training.config import read_yaml
 from clinsts.training.sweep.contest import make_splits
-from clinsts.training.two_stage import Config, train
+from clinsts.training.two_stage.method import Config, train
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 # Each row's config, and the stage that it leaves out.

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -16,3 +17,40 @@ def ray_cluster():
     """One local Ray of two CPUs, shared by every test that needs one."""
     with ray_session(num_cpus=2):
         yield
+
+
+@pytest.fixture(scope="module")
+def own_cache(_cache_folder):
+    """Tiny models are converted into a cache that the tests share, and not into the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(_cache_folder))
+        yield
+
+
+@pytest.fixture(scope="session")
+def _cache_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session")
+def tiny_judge(tmp_path_factory):
+    """A judge's bundle, trained on made-up lines. Its base model and its data are gone."""
+    from tests import tiny_judge as tiny
+
+    home = tmp_path_factory.mktemp("judge")
+    lines = tiny.write_lines(home / "in" / "lines.tsv", tiny.contrast_lines(300))
+    stage = {"contrasts": lines, "epochs": 3, **tiny.QUICKLY}
+    base = tiny.save_tiny_deberta(home / "in" / "deberta")
+    assert tiny.run_judge(home / "out", backbone=base, clinical=stage) == 0
+    shutil.rmtree(home / "in")
+    return (home / "out").rename(home / "moved")
+
+
+@pytest.fixture
+def judge_hides_all(monkeypatch):
+    """For tests of what stands behind the judge. Its network is neither converted nor run."""
+    from clinsts.scoring.judge.model import Answer, Judge
+
+    monkeypatch.setattr(Judge, "answers", lambda _, pairs: [Answer(0.99, 0, 4.9)] * len(pairs))
+    monkeypatch.setattr(Judge, "score", lambda _, pairs: [4.9] * len(pairs))
+    monkeypatch.setattr("clinsts.scoring.load.converted", lambda _: None)

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
+from clinsts.extras import require_extra
 from clinsts.ontology import curated
 from clinsts.ontology.mesh import MeshIndex
 
@@ -85,9 +86,14 @@ def _may_be_a_name(token: Any) -> bool:
     return not token.is_lower and not _DOSE.match(token.doc.text, token.idx + len(token))
 
 
+def require_pipeline() -> None:
+    require_extra("eutils", "spacy", "scispacy")
+
+
 @cache
 def _pipeline() -> Any:
     """Imported late: spaCy takes seconds to load, and most runs never ask E-utilities."""
+    require_pipeline()
     import scispacy.abbreviation  # noqa: F401  (registers the detector)
     import spacy
     from scispacy.custom_tokenizer import combined_rule_tokenizer

@@ -71,6 +71,10 @@ def pin(settings: Settings, device: str) -> tuple[Settings, dict[str, str]]:
     """Fetch and check the models and MeSH. Returns settings for any worker, and the versions."""
     from clinsts.ontology.mesh import load_mesh
 
+    if settings.mesh == EUTILS and not settings.exact_only:
+        from clinsts.ontology.phrases import require_pipeline
+
+        require_pipeline()
     settings = replace(settings, model=_absolute(settings.model))
     if settings.mesh_path:
         settings = replace(settings, mesh=_absolute(settings.mesh))
@@ -80,7 +84,7 @@ def pin(settings: Settings, device: str) -> tuple[Settings, dict[str, str]]:
         from clinsts.scoring.load import prepare_models
 
         versions |= prepare_models(settings.model, device)
-    model_id = _model_id(versions) if settings.model else None
+    model_id = _model_id(settings.model, versions) if settings.model else None
     return replace(settings, model_id=model_id, mesh_id=mesh_id), versions
 
 
@@ -89,10 +93,12 @@ def _absolute(name: str | None) -> str | None:
     return str(Path(name).absolute()) if name and Path(name).exists() else name
 
 
-def _model_id(versions: Mapping[str, str]) -> str | None:
-    from clinsts.scoring.load import BACKBONES
+def _model_id(model: str, versions: Mapping[str, str]) -> str | None:
+    from clinsts.scoring.judge.files import SHIPPED
+    from clinsts.scoring.load import BACKBONES, judge_files
 
     keys = [key for role in BACKBONES for key in (role, f"{role}_threshold")]
+    keys += [] if judge_files(model) is SHIPPED else ["judge"]
     defaults = tuple(f"{name}@" for name in BACKBONES.values())
     own = [f"{k}={versions[k]}" for k in keys if k in versions]
     return " ".join(part for part in own if not part.partition("=")[2].startswith(defaults)) or None

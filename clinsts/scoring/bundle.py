@@ -63,9 +63,18 @@ def write_manifest(folder: Path, roles: dict[RoleName, Role], record: dict[str, 
         clinsts_version=__version__,
         digest=digest.hexdigest()[:16],
         roles=roles,
-        record=record,
+        record=without_paths(record),
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def without_paths(value: Any) -> Any:
+    """A bundle travels, so of a path on this machine it keeps only the last name."""
+    if isinstance(value, dict):
+        return {without_paths(key): without_paths(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(without_paths, value))
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
 
 
 def file_digest(path: Path) -> str:

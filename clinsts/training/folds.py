@@ -1,17 +1,26 @@
 """Split pairs so that no sentence is on both sides."""
 
 from collections.abc import Sequence
+from typing import Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from clinsts.errors import ClinstsError
-from clinsts.scoring.pairs import Pair
+from clinsts.scoring.base import TextPair
 from clinsts.training.corpus import sentence_key
 
 
-def sentence_groups(pairs: Sequence[Pair]) -> np.ndarray:
+class HasTexts(Protocol):
+    @property
+    def texts(self) -> TextPair: ...
+
+
+P = TypeVar("P", bound=HasTexts)
+
+
+def sentence_groups(pairs: Sequence[HasTexts]) -> np.ndarray:
     """One number for each pair, shared by all pairs that a chain of sentences joins."""
     ids: dict[str, int] = {}
     ends = np.array(
@@ -21,7 +30,7 @@ def sentence_groups(pairs: Sequence[Pair]) -> np.ndarray:
     return connected_components(links, directed=False)[1][ends[:, 0]]
 
 
-def assign_folds(pairs: Sequence[Pair], folds: int, seed: int = 0) -> np.ndarray:
+def assign_folds(pairs: Sequence[HasTexts], folds: int, seed: int = 0) -> np.ndarray:
     """The fold of each pair. Groups go, largest first, to the fold that is then smallest."""
     groups = sentence_groups(pairs)
     sizes = np.bincount(groups)
@@ -38,9 +47,7 @@ def assign_folds(pairs: Sequence[Pair], folds: int, seed: int = 0) -> np.ndarray
     return fold_of_group[groups]
 
 
-def split_fold(
-    pairs: Sequence[Pair], assigned: np.ndarray, fold: int
-) -> tuple[list[Pair], list[Pair]]:
+def split_fold(pairs: Sequence[P], assigned: np.ndarray, fold: int) -> tuple[list[P], list[P]]:
     """The pairs to train on, and those of `fold`."""
     return (
         [pair for pair, at in zip(pairs, assigned, strict=True) if at != fold],
@@ -48,7 +55,7 @@ def split_fold(
     )
 
 
-def hold_out(pairs: Sequence[Pair], share: float, seed: int = 0) -> tuple[list[Pair], list[Pair]]:
+def hold_out(pairs: Sequence[P], share: float, seed: int = 0) -> tuple[list[P], list[P]]:
     """The pairs to train on, and one fold of about `share`: the last, as the first is largest."""
     if not share:
         return list(pairs), []

@@ -14,10 +14,10 @@ from clinsts.training.config import MethodConfig, validate
 
 METHODS = {
     "judge": "clinsts.training.judge.method",
-    "transformer": "clinsts.training.two_stage",
+    "transformer": "clinsts.training.two_stage.method",
     "lca": "clinsts.training.lca",
     "routed": "clinsts.training.routing",
-    "shallow": "clinsts.training.shallow",
+    "shallow": "clinsts.training.shallow.method",
     "graph": "clinsts.training.graphs.method",
     "ensemble": "clinsts.training.graphs.ensemble",
 }

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from logging.handlers import QueueHandler, QueueListener
 from pathlib import Path
@@ -20,10 +20,11 @@ from clinsts.ray_session import ray_session
 from clinsts.training.capacity import worker_resources
 from clinsts.training.config import MethodConfig
 from clinsts.training.shipping import landed, ship
-from clinsts.training.workers import Fit
 
 
-def run_on_ray(fit: Fit, start: Path, target: Path, config: MethodConfig) -> None:
+def run_on_ray(
+    fit: Callable[[Path, Path], None], start: Path, target: Path, config: MethodConfig
+) -> None:
     resources = config.resources
     with ray_session(), _run_config(config) as run_config, _relayed_log() as queue:
         each = worker_resources(resources.device, resources.workers)

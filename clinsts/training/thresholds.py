@@ -15,7 +15,7 @@ from clinsts.scoring.base import MAX_SCORE, TextPair
 from clinsts.scoring.bundle import RoleName
 from clinsts.scoring.load import load_models
 from clinsts.scoring.pairs import Pair
-from clinsts.training.stages import HeldOut, labelled_texts
+from clinsts.training.two_stage.stages import HeldOut, labelled_texts
 
 # Strictest first, so that a tie keeps more text. The floors hold however clean the pairs are.
 CANDIDATES: dict[RoleName, list[float]] = {

@@ -1,9 +1,13 @@
+import sys
+
 import pytest
 import spacy
 from spacy.tokens import Doc
 
+from clinsts.errors import ClinstsError
 from clinsts.ontology.mesh import load_mesh
 from clinsts.ontology.phrases import lookup_phrases, phrases_in
+from clinsts.pipeline.settings import Settings, pin
 
 mesh = load_mesh()
 
@@ -44,3 +48,9 @@ def test_a_parser_gives_noun_phrases_and_no_verbs():
 def test_a_whole_sentence_is_never_a_phrase():
     assert phrases_in(parsed("zorbexa/NOUN/compound/1 helps/NOUN/ROOT/1"), mesh) == []
     assert lookup_phrases("zorbexa " * 5000, mesh) == []
+
+
+def test_a_missing_extra_is_explained_before_a_run_starts(monkeypatch):
+    monkeypatch.setitem(sys.modules, "scispacy", None)
+    with pytest.raises(ClinstsError, match=r'missing: scispacy.*pip install "\.\[eutils\]"'):
+        pin(Settings(mesh="eutils"), "cpu")

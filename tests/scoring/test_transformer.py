@@ -10,12 +10,12 @@ import torch
 
 from clinsts.cli.main import main
 from clinsts.errors import ClinstsError
-from clinsts.scoring import onnx_build, torch_backend
+from clinsts.scoring.backends import torch as torch_backend
+from clinsts.scoring.backends.onnx import built_folder
+from clinsts.scoring.backends.torch import TorchBackend
 from clinsts.scoring.head import Head
 from clinsts.scoring.load import load_coverage, load_scorer
-from clinsts.scoring.backends.onnx import built_folder
 from clinsts.scoring.pretrained import open_pretrained
-from clinsts.scoring.backends.torch import TorchBackend
 from clinsts.scoring.transformer import TransformerScorer
 from tests.tiny_models import ARCHITECTURES, made_up_pairs, save_tiny_model, write_pairs
 
@@ -23,14 +23,12 @@ PAIRS = [pair.texts for pair in made_up_pairs(40)] + [("cough " * 30, "nausea"),
 
 
 @pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    """Tiny cross-encoders by architecture, converted into a cache of their own."""
+def tiny(tmp_path_factory, own_cache):
+    """Tiny cross-encoders by architecture."""
     root = tmp_path_factory.mktemp("models")
     models = {name: save_tiny_model(root / name, name, ["score"]) for name in ARCHITECTURES}
     models["nli"] = save_tiny_model(root / "nli", "bert", ["neutral", "ENTAILMENT", "other"])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(root / "cache"))
-        yield models
+    return models
 
 
 def plain_logits(folder, pairs):
@@ -102,19 +100,18 @@ assert not {{"torch", "transformers", "ray", "spacy"}} & set(sys.modules)
 def test_concurrent_workers_build_once_and_a_crash_leaves_nothing_behind(tmp_path, monkeypatch):
     builds = []
 
-    def build(source, target):
-        builds.append(source)
+    def build(target):
+        builds.append(target)
         (target / f"attempt-{len(builds)}").touch()
         time.sleep(0.1)
         if len(builds) == 1:
             raise RuntimeError
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(onnx_build, "build", build)
     with pytest.raises(RuntimeError):
-        built_folder(tmp_path, "version")
+        built_folder("version", build)
     with ThreadPoolExecutor(4) as pool:
-        (folder,) = set(pool.map(built_folder, [tmp_path] * 4, ["version"] * 4))
+        (folder,) = set(pool.map(built_folder, ["version"] * 4, [build] * 4))
     assert [path.name for path in folder.iterdir()] == ["attempt-2"]
 
 

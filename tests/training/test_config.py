@@ -38,15 +38,21 @@ def test_a_mistake_is_named_before_any_training(
 
 
 @pytest.mark.parametrize(
-    "name", ["quick", "quick-sweep", "small", "accurate", "dedup", "paper", "paper-backbones"]
+    "name",
+    [
+        *("judge", "judge_site", "judge_sweep", "quick", "quick-sweep"),
+        *("small", "accurate", "dedup", "paper", "paper-backbones"),
+    ],
 )
 def test_the_shipped_configs_are_valid(name, tmp_path, monkeypatch, pytestconfig):
     general = "stsb/sts-train.csv stsb/sts-dev.csv stsb/sts-test.csv semeval/1/a.tsv sick/SICK_.txt"
     files = [f"sts_general/{file}" for file in general.split()]
-    for file in [*files, "clinical_pairs/train.csv", "clinicalSTS2019.train.txt"]:
+    files += ["clinical_pairs/train.csv", "clinicalSTS2019.train.txt", "nli_edits/cad_train.tsv"]
+    for file in files:
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / file).touch()
     monkeypatch.setenv("DATA", str(tmp_path))
     monkeypatch.setenv("N2C2", str(tmp_path))
+    monkeypatch.setenv("REVIEW", "examples/pairs.csv")
     monkeypatch.chdir(pytestconfig.rootpath)
     assert Grid.parse(read_yaml(f"configs/{name}.yaml"), name).config({}).output == f"out/{name}"

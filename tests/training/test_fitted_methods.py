@@ -3,6 +3,8 @@
 import json
 import random
 import shutil
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,12 +15,12 @@ from clinsts.errors import ClinstsError
 from clinsts.scoring.bundle import read_manifest
 from clinsts.scoring.load import load_scorer
 from clinsts.scoring.pairs import Pair
-from clinsts.scoring.shallow_regressors import REGRESSORS
+from clinsts.scoring.shallow.regressors import REGRESSORS
 from clinsts.training.evaluation import pearson
 from clinsts.training.lca import fit_line
 from clinsts.training.routing import hold_contests
-from clinsts.training.shallow import fit_shares
-from clinsts.training.shallow_regressors import as_arrays, estimators
+from clinsts.training.shallow.method import fit_shares
+from clinsts.training.shallow.regressors import as_arrays, estimators
 from tests.tiny_models import save_tiny_model, write_pairs
 
 CLASSES = [
@@ -45,7 +47,7 @@ TEXTS, GOLD = [pair.texts for pair in UNSEEN], np.array([pair.score for pair in 
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(tmp_path_factory, own_cache):
     folder = tmp_path_factory.mktemp("fitted")
     write_pairs(folder / "pairs.csv", orders(40))
     return folder
@@ -141,13 +143,20 @@ def test_the_shallow_ensemble_learns(shallow):
 def test_only_a_model_that_never_saw_the_pairs_is_a_feature(shallow, tuned):
     settings = json.loads((shallow / "similarity" / "shallow.json").read_text())
     assert len(settings["sources"]["models"]) == 1
-    assert tuned in read_manifest(shallow).record["metrics"]["blend"]
+    assert Path(tuned).name in read_manifest(shallow).record["metrics"]["blend"]
 
 
 def test_a_shallow_bundle_holds_no_pickle_and_no_sentence(shallow):
     files = [path for path in shallow.rglob("*") if path.is_file()]
     assert {path.suffix for path in files} <= {".json", ".safetensors", ".npz"}
     assert not any(b"metoprolol" in path.read_bytes() for path in files)
+
+
+def test_only_training_needs_the_extra(folder, shallow, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    assert train(folder, "no-extra", method="shallow") is None
+    assert 'pip install ".[shallow]"' in capsys.readouterr().err
+    assert load_scorer(shallow).score(TEXTS[:1]).shape == (1,)
 
 
 @pytest.mark.parametrize("lost", ["shallow.json", "regressors.safetensors"])

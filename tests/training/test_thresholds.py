@@ -24,7 +24,7 @@ def test_either_role_may_be_the_one_that_stops_a_change():
     assert hidden.tolist() == COVERED.tolist()
 
 
-def test_a_model_that_approves_everything_still_hides_no_changed_dose():
+def test_a_model_that_approves_everything_still_hides_no_changed_dose(judge_hides_all):
     same = [Pair(f"Cough is mild on day {n}.", f"Mild cough on day {n}.", 5, "both") for n in "345"]
     doses = [Pair(f"Warfarin {n} mg daily.", "Warfarin 1 mg daily.", 3, "no") for n in "345"]
     texts = [pair.texts for pair in same + doses]

@@ -5,21 +5,19 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from clinsts import compare
 from clinsts.errors import ClinstsError
 from clinsts.scoring.bundle import read_manifest
 from clinsts.scoring.load import load_models, load_scorer
-from clinsts.training import two_stage
-from clinsts.training.stages import StageFit
-from clinsts.training.two_stage import Config, train
+from clinsts.training.two_stage import method as two_stage
+from clinsts.training.two_stage.method import Config, train
+from clinsts.training.two_stage.stages import StageFit
 from tests.tiny_models import ARCHITECTURES, made_up_pairs, save_tiny_model, write_pairs
 
 UNSEEN = made_up_pairs(40, first=500)
 TEXTS = [pair.texts for pair in UNSEEN]
 
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+pytestmark = pytest.mark.usefixtures("own_cache", "judge_hides_all")
 
 
 def stage(tmp_path, covers=False, **settings):
@@ -55,7 +53,16 @@ def test_a_bundle_fills_both_roles_with_thresholds_and_holds_no_sentence(tmp_pat
     assert record["metrics"]["similarity"]["held_out_pairs"] == 24
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
     assert {path.suffix for path in files} == {".json", ".safetensors"}
-    assert not any(b"in bed" in path.read_bytes() for path in files)
+    for secret in (b"in bed", bytes(tmp_path)):
+        assert not any(secret in path.read_bytes() for path in files)
+
+    # The judge would hide both. The bundle's models see only that, and give the score.
+    approved, doubted = (next(p for p in UNSEEN if p.covers == label) for label in ("both", "no"))
+    found = compare(*approved.texts, tmp_path / "out")
+    assert found.score == pytest.approx(models.similarity.score([approved.texts])[0], abs=1e-3)
+    assert found.redundant
+    assert compare(*doubted.texts).redundant
+    assert not compare(*doubted.texts, tmp_path / "out", threshold=0).redundant
 
 
 def test_finished_stages_survive_a_failure_and_the_general_one_is_reused(tmp_path, monkeypatch):

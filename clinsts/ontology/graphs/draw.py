@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from clinsts.errors import ClinstsError
-from clinsts.ontology.graphs.extra import require_extra
+from clinsts.extras import require_extra
 from clinsts.ontology.graphs.from_mesh import mesh_terminology
 from clinsts.ontology.graphs.paths import ConceptGraph
 from clinsts.ontology.reading import model_text
@@ -24,7 +24,7 @@ def draw_pair(earlier: str, later: str, path: str) -> None:
     """Write a PNG, SVG or PDF file, as the name's ending says."""
     if Path(path).suffix.lower() not in FORMATS:
         raise ClinstsError(f"Cannot draw to {path}. End the name in one of {', '.join(FORMATS)}.")
-    require_extra("matplotlib", "networkx")
+    require_extra("graph", "matplotlib", "networkx")
     try:
         pair_figure(earlier, later).savefig(path)
     except OSError as error:

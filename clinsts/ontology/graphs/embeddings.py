@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from clinsts.ontology.graphs.extra import require_extra
+from clinsts.extras import require_extra
 
 BATCH_SIZE = 8192
 LEARNING_RATE = 0.1
@@ -25,7 +25,7 @@ def train_embeddings(
     edges: np.ndarray, size: int, dimensions: int, epochs: int, seed: int
 ) -> Embeddings:
     """Embed `size` nodes as unit vectors, from rows of (head, relation, tail)."""
-    require_extra("torch_geometric")
+    require_extra("graph", "torch_geometric")
     known, held_out = hold_out(edges, size, seed)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

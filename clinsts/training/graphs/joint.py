@@ -9,13 +9,13 @@ import numpy as np
 import torch
 
 from clinsts.scoring.base import MAX_SCORE
-from clinsts.scoring.graph import GCN, TEXT
-from clinsts.training.cross_encoder import CrossEncoder
+from clinsts.scoring.graph.scorer import GCN, TEXT
 from clinsts.training.graphs.examples import Example
 from clinsts.training.graphs.loss import teacher_bounded_loss
 from clinsts.training.graphs.settings import GraphConfig
 from clinsts.training.loop import fine_tune
-from clinsts.training.stages import HELD_OUT_FILE
+from clinsts.training.two_stage.cross_encoder import CrossEncoder
+from clinsts.training.two_stage.stages import HELD_OUT_FILE
 
 PREDICTED_AT_ONCE = 32
 
@@ -28,7 +28,7 @@ class JointModel(torch.nn.Module):
         self.text, self.transformer = text, text.model
         self.gcn = None
         if features is not None:
-            from clinsts.scoring.graph_model import GraphEncoder
+            from clinsts.scoring.graph.network import GraphEncoder
 
             self.gcn = GraphEncoder(torch.tensor(features)).to(text.model.device)
 

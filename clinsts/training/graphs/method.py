@@ -14,8 +14,8 @@ from clinsts.training.folds import hold_out
 from clinsts.training.graphs.lessons import gather_lessons
 from clinsts.training.graphs.settings import GraphConfig
 from clinsts.training.graphs.steps import check_ready, prepare, remove_steps, train_step
-from clinsts.training.stages import HeldOut
 from clinsts.training.thresholds import fit_thresholds
+from clinsts.training.two_stage.stages import HeldOut
 
 Config = GraphConfig
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from clinsts.notes.options import ReadOptions
 from clinsts.scoring.load import BACKBONES
 from clinsts.training.config import Files, Location, MethodConfig, Section
-from clinsts.training.stages import Stage
+from clinsts.training.two_stage.stages import Stage
 
 RANDOM, TRAINED = "random", "trained"
 

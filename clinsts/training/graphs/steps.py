@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from clinsts.ontology.graphs.extra import require_extra
+from clinsts.extras import require_extra
 from clinsts.scoring.base import TextPair
 from clinsts.scoring.bundle import folder_digest
-from clinsts.scoring.graph import GCN, PARTS, TERMINOLOGY, TEXT, Parts
+from clinsts.scoring.graph.scorer import GCN, PARTS, TERMINOLOGY, TEXT, Parts
 from clinsts.scoring.load import backbone_folder
 from clinsts.scoring.pairs import Pair
 from clinsts.training.calibration import calibrate, correlation
@@ -23,7 +23,7 @@ from clinsts.training.graphs.examples import Lesson, as_examples, in_both_orders
 from clinsts.training.graphs.features import node_features
 from clinsts.training.graphs.joint import JointFit
 from clinsts.training.graphs.settings import GraphConfig
-from clinsts.training.stages import HELD_OUT_FILE, HeldOut
+from clinsts.training.two_stage.stages import HELD_OUT_FILE, HeldOut
 from clinsts.training.workers import run_on_workers
 
 STEP = "joint"
@@ -64,7 +64,7 @@ class Trained:
 def check_ready(config: GraphConfig) -> None:
     """Fail now on what would otherwise fail after the teacher, or an earlier member, has run."""
     if config.gcn:
-        require_extra("torch_geometric")
+        require_extra("graph", "torch_geometric")
     backbone_folder(config.backbone)
 
 

@@ -103,7 +103,7 @@ def _shipped() -> tuple[Reader, Retriever]:
 def _read_lines(path: str) -> Iterator[_Line]:
     splitter = Splitter()
     for note, block in enumerate(read_text(path).split("@note ")[1:]):
-        head, *body = block.strip().splitlines()
+        head, *body = block.strip().splitlines() or [""]
         rows = [row for line in body if (row := _LINE.fullmatch(line.strip()))]
         if len(rows) != sum(bool(line.strip()) for line in body):
             raise ClinstsError(f"{path}, note {note + 1}: write each line as LABEL|text[|ID:N].")

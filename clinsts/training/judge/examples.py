@@ -42,6 +42,10 @@ class Example(NamedTuple):
 
 def from_contrasts(path: str) -> Iterator[Example]:
     for earlier, same, both, changed, _, adds, other in read_lines(path, 7):
+        if both not in ("0", "1"):
+            raise ClinstsError(
+                f"{path} has a line whose third field is not 0 or 1. Give no header."
+            )
         is_equal = both == "1"
         alike = _SAME if is_equal else _NEARLY
         yield Example(earlier, same, COVERED, 1.0, alike, _NUDGE)

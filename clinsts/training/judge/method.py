@@ -1,146 +1,80 @@
-"""The `judge` method: general pairs, then clinical pairs, then any further rounds."""
+"""The `judge` method: train the stages, and put the last one's weights into a bundle."""
 
 import logging
 import shutil
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
-from clinsts.errors import ClinstsError
-from clinsts.scoring.bundle import (
-    Role,
-    file_digest,
-    folder_digest,
-    is_bundle,
-    new_bundle,
-    read_manifest,
-    write_manifest,
-)
+from clinsts.scoring.bundle import Role, embed_model, new_bundle, write_manifest
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.judge.files import (
     OCCASIONS,
     RETRIEVER,
     SETTINGS,
-    SHIPPED_BUNDLE,
+    SHIPPED,
     WEIGHTS,
     Cuts,
     JudgeFiles,
     JudgeSettings,
 )
-from clinsts.training.config import Files, Location, MethodConfig
-from clinsts.training.corpus import fingerprint
 from clinsts.training.judge.occasions import fit_occasions
-from clinsts.training.judge.retriever import Retrieval, fit_retriever
-from clinsts.training.judge.stages import KINDS, Stage, StageFit
-from clinsts.training.workers import run_on_workers
+from clinsts.training.judge.retriever import fit_retriever
+from clinsts.training.judge.settings import Config
+from clinsts.training.judge.site_check import check_on_site, hold_the_line
+from clinsts.training.judge.stages import sources
+from clinsts.training.judge.steps import check_files, trained
 
-SHIPPED = "shipped"
+__all__ = ["Config", "train"]
 
 log = logging.getLogger(__name__)
 
 
-class Config(MethodConfig):
-    """What is left out stays as it is in `backbone`, or else in the shipped judge."""
-
-    backbone: Location = SHIPPED
-    general: Stage | None = None
-    clinical: Stage
-    rounds: list[Stage] = Field(default_factory=list)
-    retrieval: Retrieval | None = None
-    occasions: Files = Field(default_factory=list)
-    cuts: Cuts | None = None
-
-    @property
-    def stages(self) -> dict[str, Stage]:
-        named = {"general": self.general} if self.general else {}
-        rounds = {f"round {at}": stage for at, stage in enumerate(self.rounds, 1)}
-        return named | {"clinical": self.clinical} | rounds
-
-    @property
-    def parent(self) -> JudgeFiles | None:
-        """The judge that this one goes on from."""
-        bundle = SHIPPED_BUNDLE if self.backbone == SHIPPED else Path(self.backbone)
-        if not is_bundle(bundle):
-            return None
-        if "judge" not in read_manifest(bundle).roles:
-            raise ClinstsError(f"{bundle} holds no judge. Leave out `backbone`, or name another.")
-        return JudgeFiles(bundle / "judge")
-
-    @property
-    def base_name(self) -> str:
-        if self.parent:
-            return self.parent.settings.base
-        if Path(self.backbone).is_dir():
-            return str(Path(self.backbone).resolve())
-        return f"{self.backbone.partition('@')[0]}@{model_folder(self.backbone).name}"
-
-    def fit(self, name: str) -> StageFit:
-        seed = self.seed + list(self.stages).index(name)
-        return StageFit(self.stages[name], seed, self.resources.device)
-
-    def start(self, name: str) -> Path:
-        """The model that a stage begins with. Asking for it trains the stages before."""
-        folder = self.parent.folder if self.parent else model_folder(self.backbone)
-        for earlier in list(self.stages)[: list(self.stages).index(name)]:
-            folder = _trained(self, earlier, folder)
-        return folder
-
-
 def train(config: Config) -> None:
-    inherited = config.parent or JudgeFiles(SHIPPED_BUNDLE / "judge")
-    last = list(config.stages)[-1]
-    trained = JudgeFiles(_trained(config, last, config.start(last)))
+    parent = config.parent
+    check_files(config)
+    weights = trained(config, list(config.stages)[-1]) / WEIGHTS
     with new_bundle(Path(config.output)) as bundle:
-        folder = bundle / "judge"
+        folder, metrics = bundle / "judge", {}
         folder.mkdir()
-        shutil.copyfile(trained.folder / WEIGHTS, folder / WEIGHTS)
-        if config.retrieval:
-            log.info("Fitting the retriever")
-            fit_retriever(trained.base, config.retrieval, config.seed, folder / RETRIEVER)
-        if config.occasions:
-            fit_occasions(config.occasions, folder / OCCASIONS)
-        for name in (RETRIEVER, OCCASIONS):
-            if not (folder / name).exists():
-                shutil.copyfile(inherited.folder / name, folder / name)
-        cuts = config.cuts or (config.parent.settings.cuts if config.parent else Cuts())
-        settings = JudgeSettings(base=config.base_name, cuts=cuts)
-        (folder / SETTINGS).write_text(settings.model_dump_json(indent=2) + "\n")
-        write_manifest(bundle, {"judge": Role(kind="judge")}, _record(config))
+        shutil.copyfile(weights, folder / WEIGHTS)
+        _add_helpers(config, folder)
+        base = embed_model(config.base_name, folder / "base")
+        judge = _settled(folder, base, config.all_cuts)
+        if config.site and parent:
+            site, seed, device = config.site, config.seed, config.resources.device
+            cuts, metrics["project"] = hold_the_line(parent, judge, site.probes(seed), device)
+            judge = _settled(folder, base, cuts)
+            metrics["site"] = check_on_site(parent, judge, site.split(seed)[1], device)
+        write_manifest(bundle, {"judge": Role(kind="judge")}, _record(config, metrics))
 
 
-def _trained(config: Config, name: str, start: Path) -> Path:
-    """A finished stage waits in the work folder, so a second run takes up from it."""
-    fit = config.fit(name)
-    origin = folder_digest(start) if (start / SETTINGS).exists() else config.base_name
-    key = fingerprint(origin, _described(fit.stage), fit.seed)
-    folder = config.work_folder / f"{name.replace(' ', '-')}-{key}"
-    if not folder.exists():
-        examples = fit.stage.draw(fit.seed)
-        log.info("Training the %s stage on %d pairs", name, len(examples))
-        run_on_workers(partial(fit.fit_save, config.base_name, examples), start, folder, config)
-    return folder
+def _add_helpers(config: Config, folder: Path) -> None:
+    """The retriever and the classifier of occasions: fitted, or else inherited."""
+    if config.retrieval:
+        log.info("Fitting the retriever")
+        base = model_folder(config.base_name)
+        fit_retriever(base, config.retrieval, config.seed, folder / RETRIEVER)
+    if config.occasions:
+        fit_occasions(config.occasions, folder / OCCASIONS)
+    for name in (RETRIEVER, OCCASIONS):
+        if not (folder / name).exists():
+            shutil.copyfile((config.parent or SHIPPED).folder / name, folder / name)
 
 
-def _described(stage: Stage) -> dict[str, Any]:
-    """Files by name and content, so that no path of the machine is stored."""
-    files = {kind: _sources(getattr(stage, kind)) for kind in KINDS}
-    return stage.model_dump() | files
+def _settled(folder: Path, base: str, cuts: Cuts) -> JudgeFiles:
+    settings = JudgeSettings(base=base, cuts=cuts)
+    (folder / SETTINGS).write_text(settings.model_dump_json(indent=2) + "\n")
+    return JudgeFiles(folder)
 
 
-def _sources(files: list[str]) -> list[dict[str, str]]:
-    return [{"name": Path(file).name, "sha256": file_digest(Path(file))} for file in files]
-
-
-def _record(config: Config) -> dict[str, Any]:
-    data: dict[str, Any] = {name: _described(stage) for name, stage in config.stages.items()}
+def _record(config: Config, metrics: dict[str, Any]) -> dict[str, Any]:
+    data: dict[str, Any] = {name: stage.described() for name, stage in config.stages.items()}
     return {
-        "data": data | {"occasions": _sources(config.occasions)},
+        "data": data | {"occasions": sources(config.occasions)},
         "settings": {
             "method": config.method,
             "seed": config.seed,
             "from": config.parent.version if config.parent else config.base_name,
         },
-        "metrics": {},
+        "metrics": metrics,
     }

@@ -1,24 +1,26 @@
 """One stage of the judge's training: its files, the examples drawn from them, and its fit."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 import torch
 from pydantic import Field, model_validator
 
 from clinsts.errors import ClinstsError
+from clinsts.scoring.bundle import file_digest
 from clinsts.scoring.judge.files import SETTINGS, JudgeFiles, JudgeSettings
 from clinsts.scoring.judge.network import Network
 from clinsts.scoring.judge.weights import open_network, save_network
 from clinsts.scoring.pairs import read_pairs
 from clinsts.training.config import Files, Schedule
 from clinsts.training.evaluation_rates import is_review_sample
-from clinsts.training.judge.charts import from_chart
+from clinsts.training.judge.charts import LabelledChart, from_chart
 from clinsts.training.judge.examples import (
+    COVERED,
     Example,
     from_contrasts,
     from_entailments,
@@ -30,6 +32,18 @@ from clinsts.training.loop import training_device
 
 Kind = Literal["data", "contrasts", "updates", "charts", "entailments"]
 KINDS: tuple[Kind, ...] = ("data", "contrasts", "updates", "charts", "entailments")
+
+
+class Sourced(NamedTuple):
+    """An example before it is drawn, with the kind and the name of its file."""
+
+    kind: Kind
+    file: str
+    example: Example
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.example.texts
 
 
 class Stage(Schedule):
@@ -57,16 +71,46 @@ class Stage(Schedule):
     def files(self) -> list[str]:
         return [file for kind in KINDS for file in getattr(self, kind)]
 
-    def draw(self, seed: int) -> list[Example]:
-        rng, drawn = random.Random(seed), []
+    def described(self) -> dict[str, Any]:
+        return self.model_dump() | {kind: sources(getattr(self, kind)) for kind in KINDS}
+
+    def check(self) -> None:
+        """Read every file, but skip the retrieval that makes a chart's pairs."""
         for kind in KINDS:
             for file in getattr(self, kind):
-                scale = self.shares.get(Path(file).name, self.shares.get(kind, 1.0))
-                for example in _read(kind, file):
-                    drawn += [example] * int(example.share * scale + rng.random())
+                if not list(LabelledChart(file).firsts if kind == "charts" else _read(kind, file)):
+                    raise ClinstsError(
+                        f"{file} holds no labelled pair of the kind `{kind}`. "
+                        "Fill in its labels, or see training_data/README.md for the format."
+                    )
+
+    def read(self) -> list[Sourced]:
+        return [
+            Sourced(kind, Path(file).name, example)
+            for kind in KINDS
+            for file in getattr(self, kind)
+            for example in _read(kind, file)
+        ]
+
+    def draw(self, seed: int, pool: Sequence[Sourced] | None = None) -> list[Example]:
+        """From all of the stage's files, or from the part of them in `pool`."""
+        rng, drawn = random.Random(seed), []
+        for kind, file, example in self.read() if pool is None else pool:
+            scale = self.shares.get(file, self.shares.get(kind, 1.0))
+            drawn += [example] * int(example.share * scale + rng.random())
         if not drawn:
-            raise ClinstsError(f"No labelled pair is in {', '.join(self.files)}. Fill in `covers`.")
+            raise ClinstsError(f"No pair was drawn from {', '.join(self.files)}. Raise `shares`.")
         return drawn
+
+
+def sources(files: Iterable[str]) -> list[dict[str, str]]:
+    """Files by name and content, so that moving one changes nothing."""
+    return [{"name": Path(file).name, "sha256": file_digest(Path(file))} for file in files]
+
+
+def is_graded(example: Example) -> bool:
+    """Whether its label says if it is covered. A score alone does not."""
+    return example.answers == COVERED or not example.answers[0]
 
 
 def _read(kind: Kind, file: str) -> Iterator[Example]:
@@ -83,7 +127,7 @@ def _read(kind: Kind, file: str) -> Iterator[Example]:
 class StageFit:
     """Starts from a judge's folder, or from the base model's."""
 
-    stage: Stage
+    schedule: Schedule
     seed: int
     device: str
 
@@ -99,5 +143,6 @@ class StageFit:
         torch.manual_seed(self.seed)
         files = JudgeFiles(start) if (start / SETTINGS).exists() else None
         network, base = (open_network(files), files.base) if files else (Network(start), start)
-        fit_network(network.to(training_device(self.device)), base, examples, self.stage, self.seed)
+        network.to(training_device(self.device))
+        fit_network(network, base, examples, self.schedule, self.seed)
         return network, base

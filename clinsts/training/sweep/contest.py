@@ -10,9 +10,9 @@ import numpy as np
 from clinsts.errors import ClinstsError
 from clinsts.scoring.pairs import Pair
 from clinsts.training.folds import assign_folds, split_fold
-from clinsts.training.stages import StageName, labelled_texts
 from clinsts.training.sweep.grid import Point
 from clinsts.training.sweep.ledger import Progress
+from clinsts.training.two_stage.stages import StageName, labelled_texts
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Candidate:
 class Split:
     """`gold` has a label for each prediction that a candidate makes of `held_out`."""
 
-    train: list[Pair]
-    held_out: list[Pair]
+    train: list[Any]
+    held_out: list[Any]
     gold: list[float]
 
 

@@ -3,11 +3,13 @@
 import csv
 import json
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from clinsts.scoring.bundle import without_paths
 from clinsts.training.sweep.contest import Outcome, describe
 
 COLOURS = {"complete": "#1f5fa8", "stopped early": "#999999", "failed": "#b3261e"}
@@ -17,6 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def write_leaderboard(outcomes: list[Outcome], folder: Path) -> None:
+    outcomes = [replace(one, point=without_paths(one.point)) for one in outcomes]
     stages = {
         stage: sorted((one for one in outcomes if one.stage == stage), key=_rank)
         for stage in dict.fromkeys(outcome.stage for outcome in outcomes)

@@ -9,6 +9,7 @@ from clinsts.training.corpus import fingerprint
 from clinsts.training.methods import method_module
 from clinsts.training.sweep.contest import Candidate, Outcome, make_splits, winner
 from clinsts.training.sweep.grid import Grid
+from clinsts.training.sweep.judge import sweep_judge
 from clinsts.training.sweep.leaderboard import write_leaderboard
 from clinsts.training.sweep.staged import StagedSweep
 from clinsts.training.sweep.trials import cross_validate
@@ -16,7 +17,12 @@ from clinsts.training.sweep.trials import cross_validate
 
 def run_sweep(grid: Grid) -> None:
     config = grid.config({})
-    outcomes = StagedSweep(grid).run() if config.method == "transformer" else _one_contest(grid)
+    if config.method == "judge":
+        outcomes = sweep_judge(grid)
+    elif config.method == "transformer":
+        outcomes = StagedSweep(grid).run()
+    else:
+        outcomes = _one_contest(grid)
     write_leaderboard(outcomes, Path(config.output))
 
 

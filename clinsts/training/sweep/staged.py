@@ -12,11 +12,11 @@ from clinsts.ray_session import ray_session
 from clinsts.scoring.bundle import RoleName
 from clinsts.scoring.hub import model_digest
 from clinsts.training.corpus import fingerprint
-from clinsts.training.stages import HeldOut, StageName, labelled_texts
 from clinsts.training.sweep.contest import Candidate, Outcome, make_splits, winner
 from clinsts.training.sweep.grid import Grid, Point
 from clinsts.training.sweep.trials import cross_validate
-from clinsts.training.two_stage import STAGES, Config, train
+from clinsts.training.two_stage.method import STAGES, Config, train
+from clinsts.training.two_stage.stages import HeldOut, StageName, labelled_texts
 
 
 class StagedSweep:

@@ -7,7 +7,7 @@ from tests.tiny_models import made_up_pairs, save_tiny_model, write_pairs
 
 
 @pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
+def tiny(tmp_path_factory, own_cache):
     """Runs a command on a config: a tiny backbone and made-up pairs, changed by the keywords."""
     home = tmp_path_factory.mktemp("graphs")
     pairs = [Pair(*pair.texts, pair.score) for pair in made_up_pairs(120)]
@@ -21,6 +21,4 @@ def tiny(tmp_path_factory):
         assert main([command, str(home / f"{name}.yaml")]) == status
         return home / name
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
-        yield run
+    return run

@@ -89,13 +89,13 @@ def test_a_score_ignores_order_spaces_and_neighbours(joint):
     assert len(scorer.score([])) == 0
 
 
-def test_dedup_takes_a_joint_bundle(joint, tmp_path):
+def test_dedup_takes_a_joint_bundle(joint, tmp_path, judge_hides_all):
     earlier, later = "She has a severe cough at night.", "At night her cough is severe."
     rows = [("note_id", "patient_id", "timestamp", "text")]
     rows += [("a", "p", "2024-01-01", earlier), ("b", "p", "2024-01-02", later)]
     with (tmp_path / "notes.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
-    dedup(tmp_path / "notes.csv", tmp_path / "result", model=str(joint))
+    dedup(tmp_path / "notes.csv", tmp_path / "result", model=str(joint), threshold=0)
     (snippet,) = read_snippets(tmp_path / "result", note_id="b").to_pylist()
     assert "graph@" in snippet["scorer"]
     assert snippet["score"] == pytest.approx(

@@ -13,7 +13,7 @@ from clinsts.scoring.base import TextPair, canonical_order
 from clinsts.scoring.bundle import RoleName
 from clinsts.scoring.pairs import Pair
 from clinsts.training.config import Files, Schedule
-from clinsts.training.cross_encoder import CrossEncoder, Example
+from clinsts.training.two_stage.cross_encoder import CrossEncoder, Example
 
 StageName = Literal["general", "clinical", "coverage"]
 # What a model that had not trained on them made of these texts, in this order.

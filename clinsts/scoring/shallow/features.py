@@ -11,11 +11,11 @@ from clinsts.ontology.reading import model_text
 from clinsts.scoring.base import MAX_SCORE, TextPair, canonical_order
 from clinsts.scoring.lca import raw_scores
 from clinsts.scoring.load import load_coverage, load_scorer
-from clinsts.scoring.shallow_strings import MAX_WORDS, preferred_words, string_features, token_based
+from clinsts.scoring.shallow.strings import MAX_WORDS, preferred_words, string_features, token_based
 from clinsts.text.facts.lexicon import DRUG, WORD
+from clinsts.text.facts.statement import read_facts
 from clinsts.text.normalize.words import normal_words
 from clinsts.text.sentence_types import TYPES, TypeClassifier
-from clinsts.text.facts.statement import read_facts
 
 _LEAST_PROBABILITY = 1e-4
 
@@ -55,7 +55,7 @@ class PairFeatures:
         )
         self._encoders = []
         if sources.encoders:  # Only these need PyTorch, which is slow to import.
-            from clinsts.scoring.shallow_encoder import SentenceEncoder
+            from clinsts.scoring.shallow.encoder import SentenceEncoder
 
             self._encoders = [SentenceEncoder(name, device, threads) for name in sources.encoders]
 

@@ -1,11 +1,13 @@
 """String similarities of two sentences, once terms are replaced by their preferred names.
 
-Stored models rely on the order of these features: a change needs a new `shallow.FORMAT`.
+Stored models rely on the order of these features: a change needs a new `scorer.FORMAT`.
 """
 
 import math
+import tomllib
 from collections import Counter
 from collections.abc import Sequence, Set
+from pathlib import Path
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import JaroWinkler, LCSseq, Levenshtein, Postfix, Prefix
@@ -15,8 +17,8 @@ from clinsts.ontology.mesh import MeshIndex, words_of
 from clinsts.ontology.terms import term_key
 
 MAX_WORDS = 256
-NEGATIONS = frozenset({"no", "not", "without", "never", "denies", "denied", "negative", "none"})
-SIDES = frozenset({"left", "right", "bilateral"})
+_WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+NEGATIONS, SIDES = frozenset(_WORDS["negations"]), frozenset(_WORDS["sides"])
 SEQUENCE_MEASURES = (Levenshtein, LCSseq, JaroWinkler, Prefix, Postfix)
 
 

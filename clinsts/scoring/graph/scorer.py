@@ -12,14 +12,14 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 
 from clinsts.errors import ClinstsError
-from clinsts.ontology.graphs.extra import require_extra
+from clinsts.extras import require_extra
 from clinsts.ontology.graphs.terminology import Terminology
 from clinsts.scoring.base import TextPair, canonical_order
 from clinsts.scoring.bundle import folder_digest
 from clinsts.scoring.transformer import TransformerFiles, TransformerScorer, as_models_read
 
 if TYPE_CHECKING:
-    from clinsts.scoring.graph_model import GraphEncoder
+    from clinsts.scoring.graph.network import GraphEncoder
 
 TEXT, TERMINOLOGY, GCN, PARTS = "text", "terminology", "gcn.safetensors", "graph.json"
 PAIRS_AT_ONCE = 256
@@ -84,8 +84,8 @@ def load(folder: Path, device: str = "auto", threads: int | None = None) -> Grap
 
 def _load_gcn(path: Path) -> "GraphEncoder":
     """It is tiny beside the transformer, so it runs on the CPU in double precision."""
-    require_extra("torch_geometric")
-    from clinsts.scoring.graph_model import GraphEncoder
+    require_extra("graph", "torch_geometric")
+    from clinsts.scoring.graph.network import GraphEncoder
 
     gcn = GraphEncoder.load(path).requires_grad_(False)
     for layer in gcn.children():

@@ -19,7 +19,8 @@ from clinsts.training.calibration import calibrate
 from clinsts.training.config import Files, Location, MethodConfig
 from clinsts.training.corpus import Corpus, build_corpus, fingerprint
 from clinsts.training.folds import hold_out
-from clinsts.training.stages import (
+from clinsts.training.thresholds import fit_thresholds
+from clinsts.training.two_stage.stages import (
     HELD_OUT_FILE,
     HeldOut,
     Stage,
@@ -27,7 +28,6 @@ from clinsts.training.stages import (
     StageName,
     labelled_texts,
 )
-from clinsts.training.thresholds import fit_thresholds
 from clinsts.training.workers import run_on_workers
 
 STAGES: tuple[StageName, ...] = ("general", "clinical", "coverage")

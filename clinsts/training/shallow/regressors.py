@@ -12,10 +12,9 @@ from sklearn.linear_model import LassoCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
-from xgboost import XGBRegressor
 
 from clinsts.errors import ClinstsError
-from clinsts.scoring.shallow_regressors import (
+from clinsts.scoring.shallow.regressors import (
     LEAF,
     Committee,
     Neighbours,
@@ -51,6 +50,8 @@ def select_features(features: np.ndarray, gold: np.ndarray, seed: int) -> Select
 
 
 def estimators(pairs: int, seed: int) -> dict[str, Any]:
+    from xgboost import XGBRegressor  # An optional extra.
+
     boosting = {"n_estimators": 200, "learning_rate": 0.03, "subsample": 0.6, "random_state": seed}
     return {
         "svr": SVR(C=2, gamma=0.15, epsilon=0.2),

@@ -16,15 +16,16 @@ from safetensors.numpy import save
 from scipy.optimize import nnls
 
 from clinsts.errors import ClinstsError
+from clinsts.extras import require_extra
 from clinsts.ontology.mesh import load_mesh
-from clinsts.scoring import shallow
 from clinsts.scoring.base import TextPair
 from clinsts.scoring.bundle import new_bundle
 from clinsts.scoring.load import load_scorer
 from clinsts.scoring.pairs import Pair
 from clinsts.scoring.routed import CLASSIFIER
-from clinsts.scoring.shallow_features import Knowledge, PairFeatures, Sources
-from clinsts.scoring.shallow_regressors import REGRESSORS
+from clinsts.scoring.shallow import scorer as shallow
+from clinsts.scoring.shallow.features import Knowledge, PairFeatures, Sources
+from clinsts.scoring.shallow.regressors import REGRESSORS
 from clinsts.text.sentence_types import load_classifier
 from clinsts.training import fitting
 from clinsts.training.calibration import correlation
@@ -32,7 +33,7 @@ from clinsts.training.config import Location
 from clinsts.training.corpus import Corpus
 from clinsts.training.fitting import FOLDS, gold_scores, store_model, unseen_by, was_trained_on
 from clinsts.training.folds import assign_folds
-from clinsts.training.shallow_regressors import fit_committee
+from clinsts.training.shallow.regressors import fit_committee
 
 FEWEST_PAIRS = 20
 
@@ -121,6 +122,8 @@ def fit_shares(scores: np.ndarray, gold: np.ndarray) -> np.ndarray:
 
 
 def _corpus(config: Config) -> Corpus:
+    """Training and sweeping both begin here, so nothing is computed in vain."""
+    require_extra("shallow", "xgboost")
     corpus = config.corpus()
     if len(corpus.pairs) < FEWEST_PAIRS:
         raise ClinstsError(f"The shallow ensemble needs {FEWEST_PAIRS} scored pairs. Label more.")

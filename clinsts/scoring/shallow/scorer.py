@@ -15,8 +15,8 @@ from clinsts.scoring.bundle import embedded_model
 from clinsts.scoring.lca import bundled_mesh
 from clinsts.scoring.load import load_scorer
 from clinsts.scoring.routed import CLASSIFIER
-from clinsts.scoring.shallow_features import Knowledge, PairFeatures, Sources
-from clinsts.scoring.shallow_regressors import Committee
+from clinsts.scoring.shallow.features import Knowledge, PairFeatures, Sources
+from clinsts.scoring.shallow.regressors import Committee
 from clinsts.scoring.stored import read_settings
 from clinsts.text.sentence_types import read_classifier
 

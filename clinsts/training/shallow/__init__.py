@@ -1,0 +1,1 @@
+"""The `shallow` method: fit classical regressors to the features of scored pairs."""
