@@ -14,6 +14,7 @@ from clinsts.scoring.judge.model import Answer
 
 _SHORT_LINE = 6  # words
 _SURE = 0.95
+_SAYS_AS_MUCH = 4.3  # a score
 
 
 class Link(NamedTuple):
@@ -38,7 +39,11 @@ class Standing:
         self._twins = chart.wordings["twin"].to_pylist()
         self._answers: defaultdict[int, list[tuple[int, int, Answer]]] = defaultdict(list)
         between, judged = (chart.rows[name].combine_chunks() for name in ("between", "judged"))
-        fields = pc.list_parent_indices(between), *between.flatten().flatten(), *judged.flatten().flatten()[1:]
+        fields = (
+            pc.list_parent_indices(between),
+            *between.flatten().flatten(),
+            *judged.flatten().flatten()[1:],
+        )
         for row, old, new, *answer in zip(*(f.to_pylist() for f in fields), strict=True):
             self._answers[row].append((old, new, Answer(*answer)))
 
@@ -58,13 +63,13 @@ class Standing:
 
     def outdating(self, source: int, row: int) -> Link | None:
         """The latest rival of `source` that was said after it."""
-        chart, own = self._chart, self._chart.wording_of[row]
+        own = self._chart.wording_of[row]
         found = max(self._said_since(source, own, row), key=self._last, default=None)
         if found is None or found.wording in self._rivals[own]:
             return found and self._rivals[own][found.wording]
         self.oppose(own, found)
-        is_equal = source == own or any((c.score or 0) > 4.3 for c in self._covers[own])
-        return found._replace(score=None, is_direct=is_equal and bool(chart))
+        is_equal = source == own or any((c.score or 0) > _SAYS_AS_MUCH for c in self._covers[own])
+        return found._replace(score=None, is_direct=is_equal)
 
     def replaced(self, row: int) -> Link | None:
         """The wording that this one most surely changes. One that its note repeats is a sibling."""
@@ -99,7 +104,9 @@ class Standing:
     def _is_vetoed(self, old: int, new: int) -> bool:
         chart = self._chart
         if self._twins[new] == old:
-            frames, topics = ([chart.of_wording(n, w) for w in (old, new)] for n in ("frame", "topic"))
+            frames, topics = (
+                [chart.of_wording(n, w) for w in (old, new)] for n in ("frame", "topic")
+            )
             is_short = chart.of_wording("body", new).count(" ") < _SHORT_LINE
             if frames[0] != frames[1] or (is_short and all(topics)):
                 return True

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from clinsts.errors import ClinstsError
 from clinsts.ontology.concept import Mention
 from clinsts.ontology.hierarchy import hierarchy_of
 from clinsts.ontology.mesh import MeshIndex, load_mesh
@@ -54,7 +55,10 @@ class Encoded(NamedTuple):
 
 class Reader:
     def __init__(self, folder: Path, mesh: MeshIndex | None = None) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception:  # The library raises nothing narrower.
+            raise ClinstsError(f"{folder} has no sound tokenizer.json. Copy it again.") from None
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._opening, self._separator = self._tokenizer.encode("").ids
@@ -94,7 +98,11 @@ class Reader:
     def _marks(self, own: Reading, other: Reading) -> list[Mark]:
         keys, neighbours = set(other.keys), set(pairwise(["", *other.keys]))
         marks = [
-            Mark.IN_PLACE if pair in neighbours else Mark.PRESENT if pair[1] in keys else Mark.ABSENT
+            Mark.IN_PLACE
+            if pair in neighbours
+            else Mark.PRESENT
+            if pair[1] in keys
+            else Mark.ABSENT
             for pair in pairwise(["", *own.keys])
         ]
         for start, end, concept in own.mentions:

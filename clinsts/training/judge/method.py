@@ -41,7 +41,7 @@ def train(config: Config) -> None:
         base = embed_model(config.base_name, folder / "base")
         judge = _settled(folder, base, config.all_cuts)
         if config.site and parent:
-            site, seed, device = config.site, config.seed, config.resources.device
+            site, seed, device = config.site, config.seed, config.resources.scoring_device
             cuts, metrics["project"] = hold_the_line(parent, judge, site.probes(seed), device)
             judge = _settled(folder, base, cuts)
             metrics["site"] = check_on_site(parent, judge, site.split(seed)[1], device)
