@@ -17,7 +17,7 @@ from sentence_transformers import CrossEncoder
 from clinsts.scoring.base import TextPair, canonical_order
 from clinsts.scoring.head import Head, entailment_probability
 from clinsts.scoring.hub import model_folder
-from clinsts.scoring.load import BACKBONES, load_models
+from clinsts.scoring.load import BACKBONES, load_coverage, load_scorer
 from clinsts.scoring.pairs import read_pairs
 from clinsts.scoring.transformer import as_models_read
 
@@ -68,9 +68,9 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, help="how many (default: as many as the file has)")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    pairs, models = distinct_pairs(args.path, args.pairs), load_models(None, args.device, 1)
-    compare("similarity", models.similarity, pairs, args.device)
-    compare("coverage", models.coverage, pairs, args.device)
+    pairs = distinct_pairs(args.path, args.pairs)
+    for role, load in (("similarity", load_scorer), ("coverage", load_coverage)):
+        compare(role, load(BACKBONES[role], args.device, 1), pairs, args.device)
 
 
 if __name__ == "__main__":
