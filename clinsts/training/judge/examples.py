@@ -44,7 +44,7 @@ def from_contrasts(path: str) -> Iterator[Example]:
     for earlier, same, both, changed, _, adds, other in read_lines(path, 7):
         if both not in ("0", "1"):
             raise ClinstsError(
-                f"{path} has a line whose third field is not 0 or 1. Give no header."
+                f"{path} has a line whose third field is not 0 or 1. Give no header, and no quotes."
             )
         is_equal = both == "1"
         alike = _SAME if is_equal else _NEARLY
@@ -104,7 +104,7 @@ def from_pair(pair: Pair, both_orders: bool) -> Iterator[Example]:
 
 def read_lines(path: str, width: int) -> Iterator[list[str]]:
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        fields = [field.strip() for field in line.split("\t")]
+        fields = [field.strip() for field in line.rstrip().split("\t")]
         if any(fields) and (len(fields) != width or not all(fields)):
             raise ClinstsError(
                 f"{Path(path)}, line {number}: give {width} tab-separated fields, none empty."
