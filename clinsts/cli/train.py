@@ -27,4 +27,4 @@ def run(args: argparse.Namespace) -> None:
 
     with showing_progress():
         bundle = train(args.config, args.out)
-    print(f"Wrote {bundle}. Use it with --model {bundle}")
+    print(f"Wrote {bundle}. Other commands take it as --model {bundle}")

@@ -80,6 +80,7 @@ def test_a_pair_that_does_not_fit_is_never_covered(tiny, later):
     assert covers[0] == 0 < covers[1]
 
 
+@pytest.mark.slow
 def test_a_cached_model_needs_no_heavy_library_nor_socket_nor_extra_thread(tiny):
     expected = load_scorer(tiny["bert"], "cpu", 2).score(PAIRS[:1])[0]
     script = f"""

@@ -79,6 +79,7 @@ def test_an_unweighted_rate_has_the_exact_binomial_interval(hits):
     assert rate.estimate == pytest.approx((hits / 50, expected.low, expected.high), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_two_models_are_reported_by_type_compared_and_plotted(evaluate, tmp_path):
     text = evaluate(SCORED, "--model", "improved", "--against", "published", "--plot", "a/b.png")
     pairs = [pair for pair in read_pairs("pairs.csv") if pair.score is not None]
@@ -99,6 +100,7 @@ def test_a_review_sample_is_weighted_and_skipped_rows_are_made_up_for(evaluate):
     assert "no row has `covers`: changed" in text
 
 
+@pytest.mark.slow
 def test_covers_labels_are_judged_in_both_directions_by_the_engine(evaluate):
     rows = [
         "s1,s2,covers",

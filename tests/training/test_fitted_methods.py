@@ -136,22 +136,26 @@ def test_a_model_that_saw_every_pair_is_refused(folder, noise, capsys):
     assert "`validation` share" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_shallow_ensemble_learns(shallow):
     assert_is_a_sound_scorer(load_scorer(shallow))
 
 
+@pytest.mark.slow
 def test_only_a_model_that_never_saw_the_pairs_is_a_feature(shallow, tuned):
     settings = json.loads((shallow / "similarity" / "shallow.json").read_text())
     assert len(settings["sources"]["models"]) == 1
     assert Path(tuned).name in read_manifest(shallow).record["metrics"]["blend"]
 
 
+@pytest.mark.slow
 def test_a_shallow_bundle_holds_no_pickle_and_no_sentence(shallow):
     files = [path for path in shallow.rglob("*") if path.is_file()]
     assert {path.suffix for path in files} <= {".json", ".safetensors", ".npz"}
     assert not any(b"metoprolol" in path.read_bytes() for path in files)
 
 
+@pytest.mark.slow
 def test_only_training_needs_the_extra(folder, shallow, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "xgboost", None)
     assert train(folder, "no-extra", method="shallow") is None
@@ -160,6 +164,7 @@ def test_only_training_needs_the_extra(folder, shallow, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("lost", ["shallow.json", "regressors.safetensors"])
+@pytest.mark.slow
 def test_a_damaged_bundle_names_the_remedy(shallow, tmp_path, lost):
     copy = shutil.copytree(shallow, tmp_path / "copy")
     (copy / "similarity" / lost).write_text("")

@@ -50,6 +50,7 @@ def kill_during_clinical_search(job, config):
     return reported
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_and_refits_the_best(tmp_path, ray_cluster, capsys, pytestconfig):
     config = write_config(tmp_path)
     before = kill_during_clinical_search(pytestconfig.rootpath / "jobs" / "sweep.py", config)

@@ -35,12 +35,14 @@ def config(tmp_path, architecture="bert", **fields):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.slow
 def test_each_architecture_learns_and_runs_on_the_fast_path(tmp_path, architecture):
     train(config(tmp_path, architecture, general=stage(tmp_path), clinical=stage(tmp_path)))
     errors = load_scorer(tmp_path / "out", "cpu", 1).score(TEXTS) - [p.score for p in UNSEEN]
     assert np.abs(errors).mean() < 0.5
 
 
+@pytest.mark.slow
 def test_a_bundle_fills_both_roles_with_thresholds_and_holds_no_sentence(tmp_path):
     clinical = stage(tmp_path, covers=True)
     train(config(tmp_path, clinical=clinical, coverage=clinical | {"backbone": f"{tmp_path}/bert"}))
@@ -85,6 +87,7 @@ def test_frozen_layers_stay_as_they_were(tmp_path):
     assert [torch.equal(before[name], after[f"bert.{name}"]) for name in names] == [True, False]
 
 
+@pytest.mark.slow
 def test_two_ray_workers_learn_together(tmp_path, ray_cluster, caplog):
     caplog.set_level("INFO", "clinsts.training")
     uneven = stage(tmp_path, batch_size=19, epochs=16)  # The last batch has a single pair.
@@ -94,6 +97,7 @@ def test_two_ray_workers_learn_together(tmp_path, ray_cluster, caplog):
     assert not list(Path(tmp_path, "out.work").iterdir())
 
 
+@pytest.mark.slow
 def test_more_workers_than_a_local_ray_has_is_an_error_and_not_a_hang(tmp_path, ray_cluster):
     with pytest.raises(ClinstsError, match="needs 3 CPU"):
         train(config(tmp_path, clinical=stage(tmp_path), resources={"workers": 3}))

@@ -14,6 +14,7 @@ def write_labels(path, types):
     return str(path)
 
 
+@pytest.mark.slow
 def test_the_command_compares_the_algorithms_and_stores_one(tmp_path, capsys):
     labels, target = write_labels(tmp_path / "labels.csv", SENTENCES), str(tmp_path / "types.npz")
     assert main(["types", labels, "--to", target, "--test", labels]) == 0

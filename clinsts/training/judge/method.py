@@ -20,7 +20,7 @@ from clinsts.scoring.judge.files import (
 from clinsts.training.judge.occasions import fit_occasions
 from clinsts.training.judge.retriever import fit_retriever
 from clinsts.training.judge.settings import Config
-from clinsts.training.judge.site_check import check_on_site, hold_the_line
+from clinsts.training.judge.site_check import check_on_site, check_remembers, hold_the_line
 from clinsts.training.judge.stages import sources
 from clinsts.training.judge.steps import check_files, trained
 
@@ -45,6 +45,7 @@ def train(config: Config) -> None:
             cuts, metrics["project"] = hold_the_line(parent, judge, site.probes(seed), device)
             judge = _settled(folder, base, cuts)
             metrics["site"] = check_on_site(parent, judge, site.split(seed)[1], device)
+            check_remembers(metrics["project"])
         write_manifest(bundle, {"judge": Role(kind="judge")}, _record(config, metrics))
 
 

@@ -18,6 +18,9 @@ from clinsts.scoring.load import Models
 from clinsts.training.judge.examples import COVERED, Example
 from clinsts.training.judge.review import Reviewed
 
+# Of the project's paraphrases that the old judge found.
+LEAST_REMEMBERED = 0.9
+
 log = logging.getLogger(__name__)
 
 
@@ -72,6 +75,16 @@ def check_on_site(
     if after.found <= before.found and after.lost == before.lost:
         log.warning("The new judge is no better on your pairs. Keep the one that you have.")
     return counts
+
+
+def check_remembers(project: dict[str, Any]) -> None:
+    """`project` is the counts of `hold_the_line`. A judge can lose less by finding less."""
+    if project and project["after"]["found"] < LEAST_REMEMBERED * project["before"]["found"]:
+        raise ClinstsError(
+            "The new judge has forgotten over a tenth of the project's paraphrases, so no bundle "
+            "was written. Keep the judge that you have; or review more pairs, raise "
+            "site.rehearse, or lower site.learning_rate."
+        )
 
 
 def _chances(files: JudgeFiles, examples: Sequence[Example], device: str) -> np.ndarray:

@@ -37,6 +37,7 @@ def teacher(tiny, tmp_path_factory):
     return tiny("teacher", method="ensemble", vary=vary, size=2)
 
 
+@pytest.mark.slow
 def test_validation_picks_the_members_that_learnt_and_their_scores_are_averaged(teacher):
     candidates = read_manifest(teacher).record["metrics"]["candidates"]
     assert [one["picked"] for one in candidates] == [False, True, False, True]
@@ -46,6 +47,7 @@ def test_validation_picks_the_members_that_learnt_and_their_scores_are_averaged(
     assert not list(teacher.with_name("teacher.work").glob("joint-*"))
 
 
+@pytest.mark.slow
 def test_existing_bundles_are_copied_in(tiny, teacher, tmp_path):
     member = shutil.copytree(teacher / "similarity" / "member-1", tmp_path / "member")
     expected = scores(member)
@@ -54,6 +56,7 @@ def test_existing_bundles_are_copied_in(tiny, teacher, tmp_path):
     assert scores(bundle).tolist() == expected.tolist()
 
 
+@pytest.mark.slow
 def test_a_student_learns_from_notes_with_no_label_at_all(tiny, teacher, tmp_path):
     with (tmp_path / "notes.csv").open("w", newline="") as file:
         notes = enumerate("\n\n".join(pair.texts) for pair in made_up_pairs(150))
@@ -67,6 +70,7 @@ def test_a_student_learns_from_notes_with_no_label_at_all(tiny, teacher, tmp_pat
     assert manifest.record["metrics"]["teacher"]["held_out_pairs"] == 15
 
 
+@pytest.mark.slow
 def test_an_ensemble_of_students_asks_its_teacher_once(tiny, teacher, capsys):
     vary = {"distill.margin": [0, 0.5]}
     students = tiny("students", method="ensemble", vary=vary, distill={"teacher": str(teacher)})

@@ -46,6 +46,7 @@ def mean_error(bundle, pairs):
 
 
 @pytest.mark.parametrize("features", ["random", "trained", "vectors.csv"])
+@pytest.mark.slow
 def test_the_gcn_learns_at_its_own_rate(tiny, graphs_alone, tmp_path, monkeypatch, features):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "vectors.csv").write_text('"","V1","V2"\n"C9000001",1,0\n"C9000003",0,1\n')
@@ -54,6 +55,7 @@ def test_the_gcn_learns_at_its_own_rate(tiny, graphs_alone, tmp_path, monkeypatc
     assert mean_error(bundle, concept_pairs([99])) < 0.3
 
 
+@pytest.mark.slow
 def test_a_sweep_finds_the_gcn_rate_that_learns(tiny, graphs_alone, ray_cluster):
     search = {"gcn.learning_rate": [1e-12, 1e-2]}
     bundle = tiny(
@@ -68,6 +70,7 @@ def joint(tiny):
     return tiny("joint", augment=True, gcn={"features": "random"})
 
 
+@pytest.mark.slow
 def test_a_joint_model_over_mesh_learns_and_its_bundle_holds_no_sentence(joint):
     _, unseen = hold_out(made_up_pairs(120), 0.2)
     scores = load_scorer(joint, "cpu", 1).score([pair.texts for pair in unseen])
@@ -80,6 +83,7 @@ def test_a_joint_model_over_mesh_learns_and_its_bundle_holds_no_sentence(joint):
     assert not any(b"in bed" in path.read_bytes() for path in files)
 
 
+@pytest.mark.slow
 def test_a_score_ignores_order_spaces_and_neighbours(joint):
     scorer = load_scorer(joint, "cpu", 1)
     pairs = [*AWKWARD, *(pair.texts for pair in made_up_pairs(10))]
@@ -89,6 +93,7 @@ def test_a_score_ignores_order_spaces_and_neighbours(joint):
     assert len(scorer.score([])) == 0
 
 
+@pytest.mark.slow
 def test_dedup_takes_a_joint_bundle(joint, tmp_path, judge_hides_all):
     earlier, later = "She has a severe cough at night.", "At night her cough is severe."
     rows = [("note_id", "patient_id", "timestamp", "text")]
@@ -110,6 +115,7 @@ def test_augmentation_names_the_concepts_and_gives_both_orders():
     assert [example.texts for example in fit.examples] == [(first, second), (second, first)]
 
 
+@pytest.mark.slow
 def test_a_missing_extra_is_explained_in_training_and_scoring(tiny, joint, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "torch_geometric", None)
     assert not tiny("no-extra", gcn={}, status=1).exists()
@@ -122,6 +128,7 @@ def test_a_missing_extra_is_explained_in_training_and_scoring(tiny, joint, monke
     "part", ["gcn.safetensors", "terminology/terms.parquet", "text/config.json"]
 )
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_text("{")])
+@pytest.mark.slow
 def test_a_damaged_bundle_is_explained(joint, tmp_path, part, damage):
     damage(shutil.copytree(joint, tmp_path / "copy") / "similarity" / part)
     with pytest.raises(ClinstsError, match="Copy"):

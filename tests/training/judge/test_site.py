@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from clinsts import compare
+from clinsts.errors import ClinstsError
 from clinsts.scoring.bundle import read_manifest
 from clinsts.training.judge import site
 from clinsts.training.judge.examples import COVERED, NOT_COVERED
 from clinsts.training.judge.review import read_reviewed
 from clinsts.training.judge.site import SiteStage
-from clinsts.training.judge.site_check import safe_cut
+from clinsts.training.judge.site_check import check_remembers, safe_cut
 from tests.tiny_judge import QUICKLY, contrast_lines, run_judge, write_lines
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -111,6 +112,12 @@ def test_a_row_is_read_in_one_order_under_its_header_and_without_its_bullet(tmp_
     assert bare.notes[0] == "Allergies:\nNone."
     assert listed.texts == ("Walks with a frame.", "Uses a walker.")
     assert (bare.example.answers, listed.example.answers) == (NOT_COVERED, COVERED)
+
+
+def test_a_judge_that_forgets_is_refused():
+    check_remembers({"before": {"found": 160}, "after": {"found": 150}})
+    with pytest.raises(ClinstsError, match="forgotten"):
+        check_remembers({"before": {"found": 160}, "after": {"found": 140}})
 
 
 @pytest.mark.parametrize(("allowed", "cut"), [(0, 0.971), (1, 0.851), (2, 0.8), (3, 0.8)])
