@@ -77,8 +77,8 @@ def _load_models(model: Model, digest: str | None, device: str, threads: int | N
     similarity, coverage = _find(model, "similarity"), _find(model, "coverage")
     return Models(
         Judge(judge_files(model), device, threads),
-        similarity and _scorer(similarity, device, threads),
-        coverage and coverage.files.coverage(device, threads),
+        _scorer(similarity, device, threads) if similarity else None,
+        coverage.files.coverage(device, threads) if coverage else None,
         _threshold(similarity, "similarity"),
         _threshold(coverage, "coverage"),
     )

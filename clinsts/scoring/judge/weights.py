@@ -29,7 +29,8 @@ def open_network(files: JudgeFiles) -> Network:
 
 
 def save_network(network: Network, base: Path, folder: Path) -> None:
-    untrained, stored = Network(base).state_dict(), {}
+    untrained = Network(base).state_dict()
+    stored: dict[str, torch.Tensor] = {}
     for name, weight in network.named_parameters():
         if weight.requires_grad and weight.ndim == 2 and name.startswith("layers."):
             moved = weight.detach().cpu() - untrained[name]
