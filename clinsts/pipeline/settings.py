@@ -76,6 +76,10 @@ def pin(settings: Settings, device: str) -> tuple[Settings, dict[str, str]]:
     """Fetch and check the models and MeSH. Returns settings for any worker, and the versions."""
     from clinsts.ontology.mesh import load_mesh
 
+    if settings.mesh == EUTILS and not settings.exact_only:
+        from clinsts.ontology.phrases import require_pipeline
+
+        require_pipeline()
     site_id = read_site(settings.site).version if settings.site else None
     settings = replace(settings, model=_absolute(settings.model), site=_absolute(settings.site))
     if settings.mesh_path:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from clinsts.errors import ClinstsError
 from clinsts.scoring.bundle import embedded_model, folder_digest
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.stored import read_settings
@@ -42,7 +43,16 @@ class JudgeFiles:
 
     @cached_property
     def base(self) -> Path:
-        return model_folder(embedded_model(self.folder, self.settings.base))
+        base = embedded_model(self.folder, self.settings.base)
+        if "@" not in base and not Path(base).is_dir():  # A hub's model is always pinned.
+            raise ClinstsError(f"{self.folder} lacks its base model. Copy the whole bundle again.")
+        return model_folder(base)
+
+    @property
+    def weights(self) -> Path:
+        if not (self.folder / WEIGHTS).is_file():
+            raise ClinstsError(f"{self.folder} lacks its weights. Copy the whole bundle again.")
+        return self.folder / WEIGHTS
 
     @cached_property
     def version(self) -> str:
