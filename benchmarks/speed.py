@@ -1,19 +1,31 @@
 """Notes a second beside the plain recipe, and how time and memory grow. Whole processes are timed.
 
 Parts: `default` and `exact` compare with the recipe; `scale` takes each mode from a tenth of its
-archive to all of it; `long` gives one patient half as many notes as the default archive has.
+archive to all of it; `long` gives one patient half as many notes as the default archive has;
+`small` sets two notes beside an empty Ray Data job; `outside` times notes that no script wrote.
 """
 
 import argparse
+import json
 import sys
 import tempfile
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from make_archive import archive, write
 from whole_process import Measured, measure, measure_clinsts
 
+import clinsts
+from clinsts.pipeline.store import open_result
+
 NOTES_PER_PATIENT = 8
+EMPTY_JOB = """
+import ray
+from clinsts.ray_session import ray_session
+with ray_session():
+    ray.data.range(1).take_all()
+"""
 MODES = {"default": (), "exact": ("--exact-only",)}
 
 
@@ -40,6 +52,8 @@ class Bench:
             else:
                 self.done[key] = measure_clinsts("dedup", source, "--out", out, *MODES[mode])
             _print_run(mode, patients, notes, self.done[key])
+            if mode == "default":
+                _print_judging(out)
         return self.done[key]
 
     def rate(self, mode: str) -> float:
@@ -57,6 +71,16 @@ def _print_run(mode: str, patients: int, notes: int, run: Measured) -> None:
         f"  {mode}, {patients:,} patients x {notes:,} notes: {run.seconds:.1f} s, "
         f"{rate:,.1f} notes/s; peak MB: {peaks}",
         flush=True,
+    )
+
+
+def _print_judging(result: Path) -> None:
+    stored = open_result(result)
+    answers = stored.read("snippets", None, ["judged"])["judged"].combine_chunks().flatten()
+    seconds = json.loads((result / "summary.json").read_text())["stage_seconds"]
+    print(
+        f"    {len(answers) / stored.rows('notes'):.1f} pairs a note; "
+        f"{seconds['judge'] / sum(seconds.values()):.0%} of the workers' time in the judge"
     )
 
 
@@ -82,11 +106,37 @@ def long_record(bench: Bench) -> None:
     print(f"one patient with {notes:,} notes: {ratio:.2f} times the usual time for a note")
 
 
+def small_jobs(bench: Bench) -> None:
+    two, empty = bench.run("default", 1, 2), measure(sys.executable, "-c", EMPTY_JOB)
+    print(
+        f"two notes: {two.seconds / empty.seconds:.2f} times an empty job, of {empty.seconds:.1f} s"
+    )
+    times = []
+    for later in ("Lasix 40 mg twice a day.", "Takes a water pill."):
+        started = time.perf_counter()
+        clinsts.compare("Furosemide 40 mg daily for edema.", later)
+        times.append(time.perf_counter() - started)
+    print(f"compare: {times[0]:.2f} s the first time, and then {times[1]:.3f} s")
+
+
+def outside_notes(bench: Bench) -> None:
+    out, sources = (
+        bench.scratch / "outside",
+        (bench.corpus.parents[1] / "outside_notes").glob("*.jsonl"),
+    )
+    run = measure_clinsts("dedup", *sources, "--out", out)
+    notes = open_result(out).rows("notes")
+    print(f"outside notes: {notes} in {run.seconds:.1f} s, {notes / run.seconds:.1f} notes/s")
+    _print_judging(out)
+
+
 PARTS = {
     "default": lambda bench: against_recipe(bench, "default"),
     "exact": lambda bench: against_recipe(bench, "exact"),
     "scale": scale,
     "long": long_record,
+    "small": small_jobs,
+    "outside": outside_notes,
 }
 
 

@@ -76,6 +76,13 @@ rounds:
     shares:
       {charts: 0.9, contrasts: 0.45, qualifiers.tsv: 1.1, updates: 0.45, distant.tsv: 0.7, data: 0.6}
     learning_rate: 8.0e-5
+  - charts: training_data/*charts/*.txt
+    contrasts: training_data/contrast_sets/*.tsv
+    updates: training_data/updates/*.tsv
+    data: ${DATA}/clinical_pairs/train.csv
+    shares:
+      {charts: 0.6, contrasts: 0.42, qualifiers.tsv: 0.6, updates: 0.35, overturned.tsv: 1.4, data: 0.7}
+    learning_rate: 5.0e-5
 retrieval:
   contrasts: training_data/contrast_sets/*.tsv
   updates: training_data/updates/*.tsv

@@ -15,11 +15,7 @@ _ENDINGS = (
 _NOT_INFLECTED = ("ss", "us", "is", "eed", "aly", "ily", "ply")
 # Tells "not" from "note", and "plan" from "plane".
 _TAKES_SILENT_E = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]").fullmatch
-_DERIVING = (
-    "", "e", "ed", "ing", "ion", "ation", "ive", "ative", "ory", "atory", "al", "ic", "ical", "y",
-    "ia", "ment", "ance", "ence", "ant", "ent", "ness", "ity", "ous",
-)  # fmt: skip
-_SHORTEST, _SHORTEST_ROOT = 3, 6
+_SHORTEST = 3
 
 
 @lru_cache(maxsize=100_000)
@@ -37,16 +33,3 @@ def stem(word: str) -> str:
         return word[:-1]
     is_spare_e = word[-1] == "e" and len(word) > _SHORTEST and not _TAKES_SILENT_E(word[:-1])
     return word[:-1] if is_spare_e else word
-
-
-def share_root(one: str, two: str) -> bool:
-    """Whether two words are noun, verb or adjective of one root. No ending here names a disease."""
-    return one != two and not _roots(one).isdisjoint(_roots(two))
-
-
-@lru_cache(maxsize=100_000)
-def _roots(word: str) -> frozenset[str]:
-    word = word.removesuffix("ly")
-    forms = {word, word.removesuffix("s")}
-    roots = (form.removesuffix(end) for form in forms for end in _DERIVING if form.endswith(end))
-    return frozenset(root for root in roots if len(root) >= _SHORTEST_ROOT)
