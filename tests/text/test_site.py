@@ -90,7 +90,7 @@ def test_shorthand_makes_a_paraphrase_without_asking_the_judge():
     "title", ["Huddle takeaways", "HUDDLE TAKEAWAYS:", "** Blue team rounds **"]
 )
 def test_a_header_is_known_and_says_nothing_of_its_text(title):
-    texts = f"Assessment:\n{WALKS}", f"{LINE}\n{title}\n{WALKS}"
+    texts = "Assessment:\nWalks 20 m.", f"{LINE}\n{title}\nWalks 20 m."
     _, header, walks = second(*texts, site=EXAMPLE)
     assert (header["verdict"], walks["verdict"]) == ("header", "copied")
     assert walks["section_path"] == [title.strip("*: ")]
