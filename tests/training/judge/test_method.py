@@ -187,5 +187,5 @@ def test_a_sweep_trains_the_general_stage_once_and_refits_the_best(tmp_path, ray
     with (tmp_path / "out" / "leaderboard.csv").open() as file:
         best, worst = csv.DictReader(file)
     assert json.loads(best["settings"]) == {"clinical.learning_rate": 3e-3}
-    assert float(best["mean_r"]) > 0.5 > float(worst["mean_r"])
+    assert float(best["mean_r"]) > float(worst["mean_r"]) + 0.1
     assert read_manifest(tmp_path / "out").record["data"]["clinical"]["learning_rate"] == 3e-3
