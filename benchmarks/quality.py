@@ -40,6 +40,8 @@ DEVELOPMENT = {
 FRESH = {
     "fresh-charts": "{own}/fresh/charts",
     "fresh-charts-flat": "{own}/fresh/charts",
+    "fresh-more-charts": "{own}/fresh/more_charts",
+    "fresh-more-charts-flat": "{own}/fresh/more_charts",
     "fresh-pairs": "{own}/fresh/pairs.tsv",
 }
 MESH = "clinsts.ontology.mesh.MeshIndex"
