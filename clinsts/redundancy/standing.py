@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow.compute as pc
@@ -70,7 +71,8 @@ class Standing:
     def outdating(self, source: int, row: int) -> Link | None:
         """The latest rival of `source` that was said after it."""
         own = self._chart.wording_of[row]
-        found = max(self._said_since(source, own, row), key=self._last, default=None)
+        rivals = chain(self._said_since(source, own, row), self._unanswered(source, own))
+        found = max(rivals, key=self._last, default=None)
         if found is None or found.wording in self._rivals[own]:
             return found and self._rivals[own][found.wording]
         self.oppose(own, found)
@@ -138,6 +140,15 @@ class Standing:
                 is_weak = (link.confidence or 0) < _SURE
                 if not (stood_together and (is_weak or other in chart.said_in[now])):
                     yield link
+
+    def _unanswered(self, source: int, own: int) -> Iterator[Link]:
+        """Older rivals of a rewording that nothing has outdated, though its source should have."""
+        for other, link in self._rivals.get(own, {}).items() if source != own else ():
+            since = self._chart.last[other]
+            replaced = any(self._chart.last[x] > since for x in self._rivals[other] if x != own)
+            is_kin = self._family[other] == self._family[source]
+            if not (replaced or is_kin) and (link.confidence or 0) >= self._cuts.changed:
+                yield link
 
     def _last(self, link: Link) -> int:
         return self._chart.last[link.wording]

@@ -18,6 +18,7 @@ POOL = 4096  # the wordings said most lately, which bounds the cost of a long ch
 _BLOCK = 256  # snippets compared at once
 _NEAREST, _NEAREST_SINCE, _OF_A_CLASS = 8, 4, 2
 _MOST_PAIRS = 3
+_LIKELY = 0.05  # enough to be judged beside a far likelier pair
 _FLOOR_BESIDE = 0.7  # the lines of one note are often alike, and seldom repeat each other
 _LEAST_COSINE = 0.15
 _LATEST_BONUS = 0.05  # of many like values, the last is the one that a new one replaces
@@ -42,7 +43,7 @@ class Candidate(NamedTuple):
 def _choose(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Of one saying's candidates: the likeliest, and the latest of those that come near it."""
     ranked = sorted(candidates, key=attrgetter("related", "said"), reverse=True)
-    close = [one for one in ranked if one.related >= ranked[0].related / 4]
+    close = [one for one in ranked if one.related >= min(ranked[0].related / 4, _LIKELY)]
     return list(dict.fromkeys([close[0], max(close, key=attrgetter("said")), *close]))[:_MOST_PAIRS]
 
 
