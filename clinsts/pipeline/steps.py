@@ -19,7 +19,7 @@ from clinsts.pipeline.settings import Settings
 from clinsts.pipeline.update.reconcile import merge
 from clinsts.pipeline.update.work import Work, write_snippets
 from clinsts.redundancy import stages
-from clinsts.scoring.load import Models, load_models
+from clinsts.scoring.load import Models, judge_files, load_models
 
 if TYPE_CHECKING:
     from clinsts.pipeline.executor.eutils_access import EutilsAccess
@@ -68,22 +68,20 @@ class Flow:
         return table
 
     def retrieve(self, table: pa.Table, work: Work) -> pa.Table:
-        return stages.retrieve(
-            table, self._models().judge.files, load_mesh(self.settings.mesh_path)
-        )
+        mesh = load_mesh(self.settings.mesh_path)
+        return stages.retrieve(table, judge_files(self.settings.model), mesh)
 
     def judge(self, table: pa.Table, work: Work) -> pa.Table:
-        return stages.judge_pairs(table, self._models(), work.stored)
+        return stages.judge_pairs(table, self._models(self.device), work.stored)
 
     def settle(self, table: pa.Table, work: Work) -> pa.Table:
-        models = None if self.settings.exact_only else self._models()
+        models = None if self.settings.exact_only else self._models("cpu")
         mesh = load_mesh(self.settings.mesh_path)
         return stages.settle(table, self.settings.policy, mesh, models, work.stored)
 
-    def _models(self) -> Models:
-        """A network is opened only by the worker that first asks it something."""
-        threads = self.threads if self.device == "cpu" else None
-        return load_models(self.settings.model, self.device, threads)
+    def _models(self, device: str) -> Models:
+        """Only the judge's step holds a GPU. The others may run on a node that has none."""
+        return load_models(self.settings.model, device, self.threads if device == "cpu" else None)
 
 
 def _stage(name: str, change: Callable[[pa.Table, Work], pa.Table], needs: Needs = "cpu") -> Step:

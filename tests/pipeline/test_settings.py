@@ -1,14 +1,18 @@
 import re
 import shlex
+from functools import partial
 
 import pytest
 
+import clinsts
 from clinsts import ClinstsError, read_snippets
+from clinsts.pipeline import steps
+from clinsts.pipeline.executor.base import Step
 from clinsts.pipeline.store import open_result
 from clinsts.redundancy.stages import ENGINE_VERSION
 from clinsts.scoring.judge.files import SHIPPED
 from tests.pipeline.archives import decisions, note, save, summary_file, verdicts, ward
-from tests.pipeline.in_process import command, dedup
+from tests.pipeline.in_process import TwoWorkers, command, dedup, without_ray
 
 
 def test_other_settings_are_refused_with_the_command_that_adopts_them(tmp_path, deliver, result):
@@ -67,3 +71,27 @@ def test_a_wrong_flag_gives_one_line_and_leaves_nothing(tmp_path, result, capsys
     (line,) = capsys.readouterr().err.splitlines()
     assert complaint in line
     assert not result.exists()
+
+
+def test_only_the_step_that_holds_a_gpu_asks_for_one(tmp_path, result, monkeypatch):
+    asked, load = [], steps.load_models
+
+    class WithGpu(TwoWorkers):
+        def has_gpu(self):
+            return True
+
+        def outcomes(self, flow, items, threads=1, ordered=False):
+            marked = [Step(step.name, partial(watched, step)) for step in flow]
+            return super().outcomes(marked, items)
+
+    def watched(step, item):
+        def on_cpu(model, device, threads):
+            asked.append((step.needs, device))
+            return load(model, "cpu", 1)
+
+        monkeypatch.setattr(steps, "load_models", on_cpu)
+        return step.apply(item)
+
+    with without_ray(WithGpu()):
+        clinsts.dedup(save(tmp_path / "a.jsonl", ward(1)), result)
+    assert set(asked) == {("gpu", "cuda"), ("cpu", "cpu")}
