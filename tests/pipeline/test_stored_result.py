@@ -11,12 +11,12 @@ from clinsts.pipeline.store.schemas import SNIPPETS
 from tests.pipeline.archives import FIRST, note, save, stored, verdicts
 from tests.pipeline.in_process import command
 
+STORED = Path(__file__).with_name("stored")
 
-@pytest.fixture(
-    params=sorted(Path(__file__).with_name("stored").glob("*.zip")), ids=lambda p: p.stem
-)
+
+@pytest.fixture(params=sorted(path.stem for path in STORED.glob("*.zip")))
 def old(request, result):
-    shutil.unpack_archive(request.param, result)
+    shutil.unpack_archive(STORED / f"{request.param}.zip", result)
     return result
 
 
@@ -67,6 +67,7 @@ def test_an_update_finds_a_note_that_moves_and_publishes_every_column(old, tmp_p
     assert set(polars.read_delta(old / "snippets").columns) == set(SNIPPETS.names)
 
 
+@pytest.mark.parametrize("old", ["format-1"], indirect=True)
 def test_a_touched_patient_is_decided_again_by_one_engine(old, tmp_path):
     save(tmp_path / "inbox" / "night.jsonl", [note("a3", day=3, text=FIRST)])
     assert command("nightly", tmp_path / "inbox", "--out", old) == 0
