@@ -86,7 +86,7 @@ def test_blank_notes_are_counted_and_have_no_snippets(deliver, result):
 
 def test_a_patient_over_the_limit_is_set_aside(deliver, result, monkeypatch):
     monkeypatch.setattr("clinsts.pipeline.update.reconcile.MAX_NOTES_PER_PATIENT", 3)
-    summary = deliver([*ward(2), *(note(f"x{day}", "unknown", day) for day in range(1, 5))])
+    summary = deliver([*ward(2), *(note(f"x{day}", "pooled", day) for day in range(1, 5))])
     assert (summary.result_notes, summary.rejects) == (4, 4)
     assert "check the patient column" in next(iter(summary.reject_reasons))
 
