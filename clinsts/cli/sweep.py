@@ -9,7 +9,8 @@ __all__ = ["add_arguments", "run"]
 
 def run(args: argparse.Namespace) -> None:
     from clinsts.training.api import sweep
+    from clinsts.training.evaluation_cautions import advice
 
     with showing_progress():
         bundle = sweep(args.config, args.out)
-    print(f"Wrote {bundle}, with leaderboard.csv and leaderboard.png. Use it with --model {bundle}")
+    print(f"Wrote {bundle}, with leaderboard.csv and leaderboard.png. {advice(bundle)}")

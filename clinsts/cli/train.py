@@ -24,7 +24,8 @@ def showing_progress() -> Iterator[None]:
 
 def run(args: argparse.Namespace) -> None:
     from clinsts.training.api import train
+    from clinsts.training.evaluation_cautions import advice
 
     with showing_progress():
         bundle = train(args.config, args.out)
-    print(f"Wrote {bundle}. Other commands take it as --model {bundle}")
+    print(f"Wrote {bundle}. {advice(bundle)}")

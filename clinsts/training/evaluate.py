@@ -11,9 +11,11 @@ from clinsts.redundancy.policy import Policy
 from clinsts.scoring.load import load_models, load_scorer
 from clinsts.scoring.pairs import Pair, read_pairs
 from clinsts.training import evaluation_report as report
+from clinsts.training.evaluation_cautions import seen_before
 from clinsts.training.evaluation_rates import Cases, read_cases
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_RUN = "the reviewed run"
 
 Named = Mapping[str, str | None]
 
@@ -35,6 +37,8 @@ def evaluate(
         raise ClinstsError("--model and --against name the same model. Give two to compare.")
     if plot and (plot.suffix.lower() not in PLOT_SUFFIXES or not scored):
         raise ClinstsError("--plot needs pairs with scores, and a .png, .svg or .pdf file name.")
+    for model in models:
+        yield from seen_before(model, path)
     if scored:
         yield from _score_lines(scored, named, plot, device)
     if cases.texts:
@@ -56,9 +60,16 @@ def _score_lines(pairs: list[Pair], named: Named, plot: Path | None, device: str
 
 def _verdict_lines(cases: Cases, named: Named, device: str) -> Iterator[str]:
     """A run decided its sample in context, so its own verdicts stand for the default model."""
+    hidden = {}
     if cases.decided is not None:
-        yield from report.rate_lines("the reviewed run", cases, cases.decided)
+        yield from report.rate_lines(_RUN, cases, cases.decided)
     for name, model in named.items():
         if model or cases.decided is None:
             verdicts = compare_pairs(cases.texts, load_models(model, device), Policy())
-            yield from report.rate_lines(name, cases, np.array([v.redundant for v in verdicts]))
+            hidden[name] = np.array([verdict.redundant for verdict in verdicts])
+            yield from report.rate_lines(name, cases, hidden[name])
+    if len(hidden) == 2:
+        yield from report.difference_lines(cases, hidden)
+    elif hidden and cases.decided is not None:
+        yield from report.difference_lines(cases, hidden | {_RUN: cases.decided})
+        yield "The run saw each pair in its chart, and the model saw it alone."

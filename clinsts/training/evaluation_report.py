@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from scipy.stats import binomtest
 
 from clinsts.scoring.pairs import Pair
 from clinsts.scoring.routed import MIXED, pair_type
@@ -57,13 +58,32 @@ def comparison_lines(
 
 
 def rate_lines(name: str, cases: Cases, hidden: np.ndarray) -> Iterator[str]:
-    basis = "each pair in both directions" if cases.decided is None else "weighted by stratum"
+    basis = "each pair in both directions"
+    if cases.decided is not None:
+        basis = "shares are weighted to stand for the whole result, counts are rows of the sample"
     yield f"Verdicts of {name} ({basis}; 95% interval)"
     for title, rate in rates(cases, hidden).items():
         counts = f"{rate.hits}/{rate.total}"
         yield f"  {title:<6}{format(rate.estimate, '.1%'):<26}{counts:>9}  {MEANINGS[title]}"
     if cases.unreviewed_strata:
         yield f"  Left out, as no row has `covers`: {'; '.join(cases.unreviewed_strata)}"
+    yield ""
+
+
+def difference_lines(cases: Cases, hidden: Mapping[str, np.ndarray]) -> Iterator[str]:
+    """Count the rows on which two disagree. A few heavy rows can turn a weighted share round."""
+    (name, ours), (other, theirs) = hidden.items()
+    yield f"Verdicts of {name} beside those of {other}, row by row (sign test at 5%)"
+    for title, rows in (("found", cases.covered), ("lost", ~cases.covered)):
+        more, fewer = ours & ~theirs & rows, theirs & ~ours & rows
+        gain, differing = int(more.sum() - fewer.sum()), int((more | fewer).sum())
+        verdict = "no clear difference"
+        if differing and binomtest(int(more.sum()), differing).pvalue < 0.05:
+            verdict = "better" if (gain > 0) == (title == "found") else "worse"
+        yield f"  {title:<6}hides {more.sum()} more and {fewer.sum()} fewer: {verdict}"
+        if gain * (cases.weights[more].sum() - cases.weights[fewer].sum()) < 0:
+            share, count = ("falls", "rises") if gain > 0 else ("rises", "falls")
+            yield f"        The share {share} while the count {count}: it rests on heavy rows."
     yield ""
 
 

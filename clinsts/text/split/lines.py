@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from clinsts.text.knowledge import word_list
-from clinsts.text.split.headings import HEADINGS, Form, Form, Heading
+from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, DATE, LABEL, RULE, marker_at
 from clinsts.text.split.memo import Memo
 from clinsts.text.split.stops import is_abbreviation, is_title
