@@ -4,6 +4,7 @@ python benchmarks/briefs.py CHARTS_DIR|NOTES.jsonl... [--tokenizer NAME]
 
 It prints only totals. In labelled charts it looks for the N and D lines; in notes with no labels,
 for each distinct line. A line is kept if its words stand in the text, in order and together.
+"standing" is the N and D lines that no later line changes, in their own words or a P line's.
 """
 
 import argparse
@@ -23,28 +24,45 @@ from clinsts.export.tokens import token_counter
 
 Row = dict[str, Any]
 Count = Callable[[str], int]
+# A label, and the wordings of which any will do.
+Wanted = tuple[str, list[str]]
 
 SHARES = (0.5, 0.25)
 MARK = re.compile(r"\[(?:outdated|dropped)[^\]]*\]")
 
 
-def read(source: Path) -> Iterator[tuple[list[Row], list[tuple[str, str]]]]:
-    """Each patient's notes in order, and the (label, text) of the lines to look for."""
+def read(source: Path) -> Iterator[tuple[list[Row], list[Wanted]]]:
+    """Each patient's notes in order, and the lines to look for."""
     with tempfile.TemporaryDirectory() as scratch:
         if source.is_dir():
             gold.make(source, Path(scratch))
-            notes, lines = (rows(Path(scratch, f"{name}.jsonl")) for name in ("notes", "gold"))
-        else:
-            notes, lines = rows(source), []
+        notes = rows(Path(scratch, "notes.jsonl") if source.is_dir() else source)
     patients = defaultdict(list)
     for note in sorted(notes, key=lambda note: note["timestamp"]):
         patients[note["patient_id"]].append(note)
-    for chart in patients.values():
-        ids = {note["note_id"] for note in chart}
-        labelled = [(line["label"], line["text"]) for line in lines if line["note_id"] in ids]
-        distinct = {words(line) for note in chart for line in note["text"].splitlines()} - {"  "}
-        wanted = [line for line in labelled if line[0] in "ND"]
-        yield chart, wanted if lines else [("distinct", line) for line in distinct]
+    for patient, chart in patients.items():
+        if source.is_dir():
+            yield chart, labelled_lines(source / f"{patient}.txt")
+        else:
+            distinct = {words(line) for note in chart for line in note["text"].splitlines()}
+            yield chart, [("distinct", [line]) for line in distinct if line.strip()]
+
+
+def labelled_lines(chart: Path) -> list[Wanted]:
+    wanted, first, standing = [], {}, {}
+    for block in chart.read_text("utf-8").split("@note ")[1:]:
+        head, *body = filter(str.strip, block.splitlines())
+        for number, line in enumerate(body, 1):
+            label, text, *source = line.split("|")
+            place, origin = f"{head.split()[0]}:{number}", first.get("".join(source).strip())
+            first[place] = origin if label in "CP" else place
+            if label in "ND":
+                wanted.append((label, [text]))
+                standing[place] = [text]
+                standing.pop(origin if label == "D" else None, None)
+            elif label == "P" and origin in standing:
+                standing[origin].append(text)
+    return wanted + [("standing", forms) for forms in standing.values()]
 
 
 def rows(path: Path) -> list[Row]:
@@ -91,13 +109,14 @@ def main() -> None:
             wanted.update(label for label, _ in lines)
             for budget, method, text in texts(notes, args.tokenizer):
                 held = words(text)
-                totals[budget, method].update(name for name, line in lines if words(line) in held)
+                kept = (name for name, forms in lines if any(words(f) in held for f in forms))
+                totals[budget, method].update(kept)
                 totals[budget, method]["tokens"] += token_counter(args.tokenizer)(text)
         every = totals["none", "every note"]["tokens"]
         print(f"{source.name}: {every:,} tokens; lines {dict(wanted)}")
         for (budget, method), found in totals.items():
-            kept = ", ".join(f"{name} {found[name] / n:.1%}" for name, n in sorted(wanted.items()))
-            print(f"  {budget:<17}{method:<11}saved {1 - found['tokens'] / every:5.1%}; {kept}")
+            shares = ", ".join(f"{k} {found[k] / n:.1%}" for k, n in sorted(wanted.items()))
+            print(f"  {budget:<17}{method:<11}saved {1 - found['tokens'] / every:5.1%}; {shares}")
 
 
 if __name__ == "__main__":
