@@ -16,11 +16,17 @@ _SAME_EPISODE = timedelta(days=14)
 def dropped_items(chart: Sequence[Note]) -> Iterator[tuple[ItemList, list[Item]]]:
     """Each list of one patient's notes, with what it has lost since the last comparable one."""
     history: dict[str, list[ItemList]] = defaultdict(list)
+    told: set[Item] = set()
     for note in chart:
         lists = lists_of(note)
         for kind, later in lists.items():
             earlier = history[kind] or (history[HOME_MEDICATIONS] if kind == MEDICATIONS else [])
-            yield later, distinct(_lost_since(earlier[-_MOST_LISTS:], later))
+            lost = _lost_since(earlier[-_MOST_LISTS:], later)
+            # An item leaves its own type of note once, and all the others once.
+            news = (i for i in lost if i not in told or _same(i.piece.note.type, note.type))
+            items = distinct(news)
+            told.update(items)
+            yield later, items
         for kind, later in lists.items():
             if not _only_defers(later):
                 history[kind].append(later)
@@ -38,6 +44,9 @@ def missing(earlier: ItemList, later: ItemList) -> list[Item]:
     moved = _moved(earlier, later)
     successors = _successors(earlier.note, free + moved)
     free += filter(_is_order, moved)
+    if earlier.kind in (MEDICATIONS, HOME_MEDICATIONS):
+        # A pharmacy lists a drug once for the ward and again for home. One line keeps it there.
+        free += (piece for piece in later.pieces if drugs_in(piece.text))
     lost: list[Item] = []
     for piece in absent:
         items = earlier.items[piece]

@@ -137,3 +137,8 @@ def test_the_drops_are_the_differences_of_successive_lists(seed):
         for item in lists[number]
         if item not in lists[number + 1]
     ]
+
+
+def test_a_drug_that_was_listed_twice_stays_while_one_line_names_it():
+    notes = listed("MEDICATIONS", APIXABAN, "ELIQUIS 5MG TAB"), listed("MEDICATIONS", APIXABAN)
+    assert dropped(*notes) == []

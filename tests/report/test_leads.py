@@ -26,7 +26,7 @@ def returns(old, newer):
     ("old", "newer"),
     [
         (LOW, HIGH),
-        ("Denies nausea or vomiting.", "Reports nausea and vomiting."),
+        ("Denies any nausea or vomiting.", "Reports nausea and vomiting."),
         ("Acute suicide risk is assessed as low.", "Acute suicide risk is assessed as high."),
     ],
 )
@@ -37,8 +37,12 @@ def test_old_text_pasted_over_a_change(old, newer):
 @pytest.mark.parametrize(
     ("old", "newer"),
     [
-        ("Yes.", "No."),
+        ("Location: left hand", "Location: right hand"),
         ("Has she fallen in 2 days?", "Has she fallen in 7 days?"),
+        ("Fall risk score is 45.", "Fall risk score is 35."),
+        ("Pulse: 78 (02/26/2013)", "Pulse: 65 (02/23/2013)"),
+        ("LISINOPRIL 20MG TAB DAILY ACTIVE", "LISINOPRIL 20MG TAB DAILY PENDING"),
+        (LOW, "Takes lisinopril 40 mg daily."),
         (LOW, "Walks 40 feet with a frame."),
         (LOW, "Takes furosemide 20 mg daily with breakfast."),
     ],

@@ -71,12 +71,13 @@ def _vital_sets(note: Note) -> Iterator[_Block]:
 
 def _examinations(note: Note) -> Iterator[_Block]:
     """Less its vital signs, which are often filled in afresh above the same findings."""
-    findings = [
-        piece
-        for piece in note.pieces
-        if any(map(_names_examination, piece.path or ()))
-        and not (piece.is_header or _VITAL.search(piece.text) or not subject_words(piece.text))
-    ]
+    findings, path = [], list[str]()
+    for piece in note.pieces:
+        # A label in capitals, such as NECK:, can end the section that it belongs to.
+        path = piece.path or path
+        is_finding = not (piece.is_header or _VITAL.search(piece.text))
+        if is_finding and any(map(_names_examination, path)) and subject_words(piece.text):
+            findings.append(piece)
     key = tuple(wording(piece.text) for piece in findings)
     if len(key) >= _LEAST_FINDINGS and sum(map(len, key)) >= _LEAST_CHARACTERS:
         yield _Block(key, findings, _looks_back((findings[0].path or [])[-2:]))
