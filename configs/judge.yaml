@@ -83,6 +83,7 @@ rounds:
     shares:
       {charts: 0.6, contrasts: 0.42, qualifiers.tsv: 0.6, updates: 0.35, overturned.tsv: 1.4, data: 0.7}
     learning_rate: 5.0e-5
+average: 3
 retrieval:
   contrasts: training_data/contrast_sets/*.tsv
   updates: training_data/updates/*.tsv

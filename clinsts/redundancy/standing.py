@@ -12,6 +12,7 @@ from clinsts.redundancy.chart import ChartState
 from clinsts.redundancy.copies import NONE
 from clinsts.scoring.judge.files import Cuts
 from clinsts.scoring.judge.model import Answer
+from clinsts.text.split.context import PAST
 
 _SHORT_LINE = 6  # words
 _SURE = 0.95
@@ -62,7 +63,10 @@ class Standing:
                 self.oppose(old, Link(new, changed, score))
             elif answer.covered < self._cuts.covered:
                 self._doubts[new] = max(answer.covered, self._doubts.get(new, 0))
-            elif self._is_vetoed(old, new):
+            elif apart := self._contexts_apart(old, new):
+                if apart != {"", PAST}:
+                    self.oppose(old, Link(new, None, score, is_direct=False))
+            elif self._chart.exact(old).vetoes(self._chart.exact(new)):
                 self.oppose(old, Link(new, None, score))
             elif answer.score >= self._threshold:
                 self._cover(new, Link(old, answer.covered, score))
@@ -116,16 +120,17 @@ class Standing:
             self._family_rivals[family] |= self._family_rivals.pop(wording, {})
         self._covers[wording].append(link)
 
-    def _is_vetoed(self, old: int, new: int) -> bool:
-        chart = self._chart
-        if self._twins[new] == old:
-            frames, topics = (
-                [chart.of_wording(n, w) for w in (old, new)] for n in ("frame", "topic")
-            )
-            is_short = chart.of_wording("body", new).count(" ") < _SHORT_LINE
-            if frames[0] != frames[1] or (is_short and all(topics)):
-                return True
-        return chart.exact(old).vetoes(chart.exact(new))
+    def _contexts_apart(self, old: int, new: int) -> set[str]:
+        """The two contexts, if they keep the same words from being a copy whatever is judged."""
+        if self._twins[new] != old:
+            return set()
+        frames, topics = (
+            {self._chart.of_wording(n, w) for w in (old, new)} for n in ("frame", "topic")
+        )
+        if len(frames) > 1:
+            return frames
+        is_short = self._chart.of_wording("body", new).count(" ") < _SHORT_LINE
+        return topics if is_short and all(topics) else set()
 
     def _said_since(self, source: int, own: int, row: int) -> Iterator[Link]:
         chart, family = self._chart, self._family[source]

@@ -21,11 +21,11 @@ BASE = "cross-encoder/nli-deberta-v3-xsmall@a150876415327c80daeff35ca6f68f5ed8cf
 class Cuts(BaseModel, frozen=True, extra="forbid"):
     """How sure the judge must be."""
 
-    covered: float = 0.85  # to hide a snippet
-    changed: float = 0.7  # to call it `changed`
+    covered: float = 0.9  # to hide a snippet
+    changed: float = 0.8  # to call it `changed`
     outdates: float = 0.4  # to stop hiding repeats of the earlier text
     early: float = 0.9  # to settle a pair as not covered half-way up
-    related: float = 0.01  # of the retriever, to put a pair to the judge at all
+    related: float = 0.15  # of the retriever, to put a pair to the judge at all
 
 
 class JudgeSettings(BaseModel, frozen=True):

@@ -1,5 +1,6 @@
 """Store a trained network as its difference from the base model, in 8 bits."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -26,6 +27,16 @@ def open_network(files: JudgeFiles) -> Network:
             elif weight.requires_grad:
                 weight.copy_(stored[name])
     return network.eval()
+
+
+@torch.no_grad()
+def average_networks(judges: Sequence[JudgeFiles], folder: Path) -> None:
+    """The rounds of one training err on different pairs, so their mean is steadier than any."""
+    mean, *others = map(open_network, judges)
+    for weight, *rest in zip(*(one.parameters() for one in (mean, *others)), strict=True):
+        if weight.requires_grad:
+            weight.copy_(torch.stack([weight, *rest]).mean(0))
+    save_network(mean, judges[0].base, folder)
 
 
 def save_network(network: Network, base: Path, folder: Path) -> None:

@@ -8,6 +8,7 @@ from clinsts.text.split.outline import Level, Scope
 from clinsts.text.split.snippet import Context
 from clinsts.text.split.subjects import states_frame
 
+PAST = "past"  # the frame of a bare name in a history
 _BARE_NAME = 3  # words
 _LONGEST_KEY = 200
 _HAS_FIGURE = re.compile(r"\d").search
@@ -21,7 +22,7 @@ def within(scope: Scope, key: str, is_later: bool) -> Context:
     frames = [frame for frame in scope.frames if not states_frame(key, frame)]
     topic, lead = context.topic, context.lead
     if scope.is_past and not scope.frames and _is_bare_name(key) and heading:
-        return Context("past", topic, lead or f"{heading.name}:")
+        return Context(PAST, topic, lead or f"{heading.name}:")
     if is_later and heading and scope.level >= Level.LINE_HEADER and not _is_bare_name(key):
         # A label in passing, as in "Allergies: none. Walks daily.", may not reach this far.
         passing = () if heading.is_shouted else heading.frames

@@ -17,6 +17,7 @@ from clinsts.scoring.judge.files import (
     JudgeFiles,
     JudgeSettings,
 )
+from clinsts.scoring.judge.weights import average_networks
 from clinsts.training.judge.occasions import fit_occasions
 from clinsts.training.judge.retriever import fit_retriever
 from clinsts.training.judge.settings import Config
@@ -32,11 +33,14 @@ log = logging.getLogger(__name__)
 def train(config: Config) -> None:
     parent = config.parent
     check_files(config)
-    weights = trained(config, list(config.stages)[-1]) / WEIGHTS
+    last = [JudgeFiles(trained(config, name)) for name in list(config.stages)[-config.average :]]
     with new_bundle(Path(config.output)) as bundle:
         folder, metrics = bundle / "judge", {}
         folder.mkdir()
-        shutil.copyfile(weights, folder / WEIGHTS)
+        if len(last) > 1:
+            average_networks(last, folder)
+        else:
+            shutil.copyfile(last[0].folder / WEIGHTS, folder / WEIGHTS)
         _add_helpers(config, folder)
         base = embed_model(config.base_name, folder / "base")
         judge = _settled(folder, base, config.all_cuts)
@@ -75,6 +79,7 @@ def _record(config: Config, metrics: dict[str, Any]) -> dict[str, Any]:
         "settings": {
             "method": config.method,
             "seed": config.seed,
+            "average": config.average,
             "from": config.parent.version if config.parent else config.base_name,
         },
         "metrics": metrics,

@@ -24,6 +24,7 @@ class Config(MethodConfig):
     general: Stage | None = None
     clinical: Stage | None = None
     rounds: list[Stage] = Field(default_factory=list)
+    average: int = Field(default=1, ge=1)  # how many of the last stages' weights
     site: SiteStage | None = None
     retrieval: Retrieval | None = None
     occasions: Files = Field(default_factory=list)
