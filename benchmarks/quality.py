@@ -31,6 +31,7 @@ HERE = Path(__file__).parent
 DEVELOPMENT = {
     "charts": "{data}/charts",
     "charts-flat": "{data}/charts",
+    "more-charts": "{own}/more_charts",
     "timelines": "{own}/timelines",
     "hard-cases": "{own}/hard_cases",
     "hard-pairs": "{own}/pairs.tsv",
@@ -40,8 +41,6 @@ DEVELOPMENT = {
 FRESH = {
     "fresh-charts": "{own}/fresh/charts",
     "fresh-charts-flat": "{own}/fresh/charts",
-    "fresh-more-charts": "{own}/fresh/more_charts",
-    "fresh-more-charts-flat": "{own}/fresh/more_charts",
     "fresh-pairs": "{own}/fresh/pairs.tsv",
 }
 MESH = "clinsts.ontology.mesh.MeshIndex"

@@ -14,7 +14,9 @@ from clinsts.scoring.judge.files import Cuts
 from clinsts.scoring.judge.model import Answer
 from clinsts.text.split.context import PAST
 
-_SHORT_LINE = 6  # words
+_SHORT_LINE = 4  # words
+_CONTEXT = ("frame", "topic")
+_EVEN_ODDS = 0.5
 _SURE = 0.95
 _RETRIEVERS_SAY = 0.6  # beside the judge's 1
 _EVEN = 0.7  # a relatedness that tells neither for nor against a change
@@ -59,17 +61,14 @@ class Standing:
             changed = self._changed[old, new] = _weighed(answer.changed, related)
             if (new, old) in self._changed:
                 changed = self._reconsider(old, new)
-            if changed >= self._cuts.outdates and answer.covered < self._cuts.covered:
+            # The same words are all but covered already: the judge has only the header to weigh.
+            cut = _EVEN_ODDS if self._twins[new] == old else self._cuts.covered
+            if answer.covered >= cut:
+                self._take_cover(old, new, Link(old, answer.covered, score))
+            elif changed >= self._cuts.outdates:
                 self.oppose(old, Link(new, changed, score))
-            elif answer.covered < self._cuts.covered:
+            else:
                 self._doubts[new] = max(answer.covered, self._doubts.get(new, 0))
-            elif apart := self._contexts_apart(old, new):
-                if apart != {"", PAST}:
-                    self.oppose(old, Link(new, None, score, is_direct=False))
-            elif self._chart.exact(old).vetoes(self._chart.exact(new)):
-                self.oppose(old, Link(new, None, score))
-            elif answer.score >= self._threshold:
-                self._cover(new, Link(old, answer.covered, score))
         return self._covers.get(wording, [])
 
     def outdating(self, source: int, row: int) -> Link | None:
@@ -81,7 +80,7 @@ class Standing:
             return found and self._rivals[own][found.wording]
         self.oppose(own, found)
         is_equal = source == own or any((c.score or 0) > _SAYS_AS_MUCH for c in self._covers[own])
-        return found._replace(score=None, is_direct=is_equal)
+        return found._replace(score=None, is_direct=is_equal and found.is_direct)
 
     def replaced(self, row: int) -> Link | None:
         """The wording that this one most surely changes. One that its note repeats is a sibling."""
@@ -114,23 +113,27 @@ class Standing:
             self._family_rivals[self._family[own]].pop(other, None)
         return (self._changed[old, new] + self._changed[new, old]) / 2
 
+    def _take_cover(self, old: int, new: int, link: Link) -> None:
+        """What the judge would hide may yet be kept for its context, the veto or the threshold."""
+        earlier, later = self._chart.exact(old), self._chart.exact(new)
+        if self._twins[new] == old:
+            frames, topics = ({self._chart.of_wording(n, w) for w in (old, new)} for n in _CONTEXT)
+            if len(frames) > 1 and frames != {"", PAST}:
+                self.oppose(old, Link(new, None, link.score, is_direct=False))
+            is_short = self._chart.of_wording("body", new).count(" ") < _SHORT_LINE
+            if not (len(frames) > 1 or (is_short and all(topics)) or earlier.vetoes(later)):
+                self._cover(new, link)
+        elif not earlier.vetoes(later):
+            if (link.score or 0) >= self._threshold:
+                self._cover(new, link)
+        elif later.vetoes(earlier):  # each has a fact of its own, so this is no mere addition
+            self.oppose(old, Link(new, None, link.score))
+
     def _cover(self, wording: int, link: Link) -> None:
         if not self._covers[wording] and self._chart.last[wording] == NONE:
             family = self._family[wording] = self._family[link.wording]
             self._family_rivals[family] |= self._family_rivals.pop(wording, {})
         self._covers[wording].append(link)
-
-    def _contexts_apart(self, old: int, new: int) -> set[str]:
-        """The two contexts, if they keep the same words from being a copy whatever is judged."""
-        if self._twins[new] != old:
-            return set()
-        frames, topics = (
-            {self._chart.of_wording(n, w) for w in (old, new)} for n in ("frame", "topic")
-        )
-        if len(frames) > 1:
-            return frames
-        is_short = self._chart.of_wording("body", new).count(" ") < _SHORT_LINE
-        return topics if is_short and all(topics) else set()
 
     def _said_since(self, source: int, own: int, row: int) -> Iterator[Link]:
         chart, family = self._chart, self._family[source]

@@ -4,11 +4,12 @@ import re
 
 # Group 1 is a list's number. A sign before a number is no bullet, unless a space follows it.
 MARKER = re.compile(
-    r"(?:[-*•·▪◦‣–●○■➢►]|#{1,6}|\(?(\d{1,2})[.)]|#\d{1,2}[.):]?|\(?[a-hA-H]\)\.?)[ \t\xa0]+(?=\S)"
+    r"(?:[-*•·▪◦‣–●○■➢►]|>(?= [A-Z][a-z])|#{1,6}|\(?(\d{1,2})[.)]|#\d{1,2}[.):]?|\(?[a-hA-H]\)\.?)"
+    r"[ \t\xa0]+(?=\S)"
 )
 # "1.No effusion", "#AKI", "-Continue aspirin daily". Before a name, a dash may deny it: "-Fever".
 _TIGHT_MARKER = re.compile(r"(?:(\d{1,2})[.)]|[•·▪◦‣●#]|-(?=[A-Z][a-z]{2,} \w+ \w))(?=[^\W\d_]{2})")
-_MARKER_STARTS = frozenset("-*•·▪◦‣–●○■➢►#(0123456789abcdefghABCDEFGH")
+_MARKER_STARTS = frozenset("-*•·▪◦‣–●○■➢►>#(0123456789abcdefghABCDEFGH")
 
 LABEL = re.compile(r"((?:[^:.;!?]|\.(?=\d)){1,70}):(?!//|(?<=\d:)\d)")
 RULE = re.compile(r"[-=_*~#+|:. ─═]{4,}").fullmatch
