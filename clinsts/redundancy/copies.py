@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from clinsts.redundancy.policy import Policy
 from clinsts.redundancy.snippets import charts_of
-from clinsts.text.normalize.keys import folded_key, plain_text, same_words
+from clinsts.text.normalize.keys import folded_key, one_line, same_words
 from clinsts.text.site import Site, section_name
 
 NONE = -1
@@ -84,7 +84,7 @@ def _moves_freely(body: str, *topics: str) -> bool:
 
 
 def said_under(lead: str, body: str) -> str:
-    return f"{lead.rstrip(':. ')}: {plain_text(body)}" if lead else plain_text(body)
+    return f"{lead.rstrip(':. ')}: {one_line(body)}" if lead else one_line(body)
 
 
 def _rows(chart: pa.Table, *names: str) -> Iterator[tuple]:

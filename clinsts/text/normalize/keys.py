@@ -20,7 +20,7 @@ def copy_key(text: str) -> str:
     A word whose case is its meaning (MU and mU, AIDS and aids) keeps it, except in a line of
     capitals, where case says nothing. `same_words` matches such a line with either spelling.
     """
-    text, cased = plain_text(text), word_list("cased")
+    text, cased = _plain(text), word_list("cased")
     if cased.isdisjoint(_CAPITALISED.findall(text)) or is_shouted(text):
         return text.lower()
     return "".join(part if part in cased else part.lower() for part in _WORD.split(text))
@@ -28,7 +28,7 @@ def copy_key(text: str) -> str:
 
 def folded_key(text: str) -> str:
     """`copy_key` in lower case throughout: equal for any two texts that have the same words."""
-    return plain_text(text).lower()
+    return _plain(text).lower()
 
 
 def same_words(first: str, second: str) -> bool:
@@ -43,7 +43,13 @@ def is_shouted(text: str) -> bool:
     return text.isupper() and any(len(w) > 3 and w not in cased for w in _WORD.findall(text))
 
 
-def plain_text(text: str) -> str:
+def _plain(text: str) -> str:
+    plain = one_line(text)
+    return plain.rstrip(".,; ") or plain
+
+
+def one_line(text: str) -> str:
+    """The same however the text was wrapped, spaced or typeset."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
     if "\\" in text:
