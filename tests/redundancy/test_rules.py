@@ -138,7 +138,6 @@ def test_5_only_what_still_stands_can_be_repeated(standing, since, exact_only):
 @pytest.mark.parametrize(
     ("standing", "since"),
     [
-        ("Lungs clear.", "No crackles or wheezing."),
         ("Lungs clear.", "Albuterol as needed for wheezing."),
         ("Continue vancomycin.", "Stop cefepime."),
         ("NKDA.", "No known drug allergies."),

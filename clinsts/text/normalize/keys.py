@@ -59,4 +59,4 @@ def one_line(text: str) -> str:
     plain = text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
     if "- " in plain:
         plain = _BROKEN_WORD.sub("-", plain)
-    return plain.rstrip(".,; ") or plain
+    return plain
