@@ -48,9 +48,8 @@ def labelled(lines=LINES):
 @pytest.mark.slow
 def test_the_judge_learns_the_sites_words_and_keeps_what_it_knew(tiny_judge, tmp_path, capsys):
     parent = shutil.copytree(tiny_judge, tmp_path / "parent")
-    fields = stage(tmp_path, labelled(), learning_rate=2e-3, epochs=4)
-    every_pair = {"related": 1e-5}  # the retriever knows nothing of these made-up lines
-    assert run_judge(tmp_path / "out", backbone=str(parent), site=fields, cuts=every_pair) == 0
+    fields = stage(tmp_path, labelled(), learning_rate=2e-3, epochs=8)
+    assert run_judge(tmp_path / "out", backbone=str(parent), site=fields) == 0
     metrics = read_manifest(tmp_path / "out").record["metrics"]
     own, project = metrics["site"], metrics["project"]
     assert (own["paraphrases"], own["changes"], own["after"]["lost"]) == (30, 30, 0)
