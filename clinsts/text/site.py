@@ -1,6 +1,7 @@
 """A site's own knowledge: its shorthand, its headers, and the sections that it never trims."""
 
 import hashlib
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ def section_name(header: str) -> str:
     return " ".join(header.strip("#*=_-: \t").casefold().split())
 
 
-def read_site(path: str | Path | None) -> Site:
+def read_site(path: str | os.PathLike[str] | None) -> Site:
     if path is None:
         return Site()
     import yaml
