@@ -11,6 +11,16 @@ os.environ.update(quiet_environment())
 os.environ.pop("RAY_ADDRESS", None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
+# Nearly every test here runs a whole job, a browser or a training.
+SLOW = ("pipeline", "report/page", "training", "test_docs.py", "redundancy/test_default_quality.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def ray_cluster():

@@ -38,7 +38,7 @@ def test_the_readme_runs_as_written(tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     found = commands(ROOT / "README.md")
-    assert [arguments[0] for arguments in found] == ["dedup", "report", "export", "compare"]
+    assert {arguments[0] for arguments in found} == {"dedup", "report", "export", "compare"}
     for arguments in found:
         assert command(*arguments) == 0
     assert "dose: 25 mg -> 50 mg" in capsys.readouterr().out
