@@ -5,6 +5,8 @@ anything heavy inside `run`.
 """
 
 import argparse
+import os
+import select
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -50,6 +52,20 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        try:
+            return _run(arguments)
+        finally:
+            print(end="", flush=True)
+    except BrokenPipeError:
+        if not (unread := _unread_outputs()):
+            raise
+        for descriptor in unread:  # or Python would complain when it flushes them at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        return 141  # as a shell gives for a program that `head` has stopped
+
+
+def _run(arguments: list[str]) -> int:
     args = build_parser(arguments[0] if arguments else None).parse_args(arguments)
     try:
         return int(args.run(args) or 0)
@@ -59,3 +75,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("clinsts: interrupted", file=sys.stderr)
         return 130
+
+
+def _unread_outputs() -> list[int]:
+    """Those whose reader has gone. Any other broken pipe, such as a connection's, is a fault."""
+    outputs = select.poll()
+    for descriptor in (1, 2):
+        outputs.register(descriptor, select.POLLERR | select.POLLHUP)
+    return [descriptor for descriptor, _ in outputs.poll(0)]
