@@ -1,8 +1,10 @@
 """Turn a table of notes into a table of snippets, in the order in which they are decided."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import chain, pairwise
+from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,7 @@ from clinsts.redundancy.schema import SNIPPET_SCHEMA
 from clinsts.text.split import Context, Snippet, Splitter
 
 _CONTEXT = pa.struct(dict.fromkeys(Context._fields, pa.string()))
+_EMPTY_HASH = blake2b(digest_size=8)
 
 
 def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
@@ -23,12 +26,18 @@ def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
     notes = in_order(notes)
     texts = [text or "" for text in notes["text"].to_pylist()]
     charts = np.arange(len(notes)) if policy.scope == "note" else _numbered(notes["patient_id"])
-    found = list(_split(texts, charts, policy.site.headers))
-    of_note = np.repeat(np.arange(len(texts)), np.array(list(map(len, found)), np.int64))
-    fields = zip(*chain.from_iterable(found), strict=True) if len(of_note) else [()] * 8
-    start, end, body_start, is_header, path, parent, context, is_tail = fields
-    whole = [text[s[0] : s[1]] for text, some in zip(texts, found, strict=True) for s in some]
-    bodies = [text[b - s :] for text, s, b in zip(whole, start, body_start, strict=True)]
+    fields: list[Any] = []  # flat, so that the garbage collector has no snippets to go through
+    counts, width = np.zeros(len(texts), np.int64), len(Snippet._fields)
+    for note, snippets in enumerate(_split(texts, charts, policy.site.headers)):
+        counts[note] = len(snippets)
+        for snippet in snippets:
+            fields += snippet
+    of_note = np.repeat(np.arange(len(texts)), counts)
+    start, end, body, is_header, path, parent, context, is_tail = (
+        fields[at::width] for at in range(width)
+    )
+    starts, ends, body_starts = (pa.array(places, pa.int32()) for places in (start, end, body))
+    whole, bodies = _substrings(notes["text"], of_note, ends, starts, body_starts)
     columns = {
         name: notes[name].cast(SNIPPET_SCHEMA.field(name).type).take(of_note)
         for name in ("note_id", "patient_id", "timestamp")
@@ -39,14 +48,14 @@ def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
         columns
         | {name: contexts.field(name) for name in Context._fields}
         | {
-            "start": pa.array(start, pa.int32()),
-            "end": pa.array(end, pa.int32()),
-            "text": pa.array(whole, pa.string()),
+            "start": starts,
+            "end": ends,
+            "text": whole,
             "text_hash": _hashes(whole),
             "section_path": _repetitive(path, pa.list_(pa.string())),
             "parent_start": pa.array(parent, pa.int32()),
             "sentence_type": pa.nulls(len(of_note), pa.string()),
-            "body": pa.array(bodies, pa.string()),
+            "body": bodies,
             "is_header": pa.array(is_header, pa.bool_()),
             "is_tail": pa.array(is_tail, pa.bool_()),
             "settled": settled.take(of_note),
@@ -71,15 +80,38 @@ def _split(
         yield splitter.split(text)
 
 
-def _hashes(texts: list[str]) -> pa.Array:
-    known = {text: blake2b(text.encode(), digest_size=8).hexdigest() for text in set(texts)}
-    return pa.array(list(map(known.__getitem__, texts)), pa.string())
+def _substrings(
+    texts: pa.ChunkedArray, of_text: np.ndarray, ends: pa.Array, *starts: pa.Array
+) -> Iterator[pa.Array]:
+    """For each array of starts, the characters from there to `ends`, cut from Arrow's own bytes."""
+    filled = texts.cast(pa.large_string()).fill_null("").combine_chunks()
+    data, lengths = filled.buffers()[2], pc.utf8_length(filled).to_numpy()
+    first_byte = np.frombuffer(filled.buffers()[1], np.int64)[filled.offset]
+    origins = (np.cumsum(lengths) - lengths)[of_text]
+    # The bytes that carry a character on, each by the number of the character after it.
+    extra = np.flatnonzero(np.frombuffer(data, np.int8)[first_byte:] < -64)
+    extra -= np.arange(len(extra))
+    for start in starts:
+        edges = np.column_stack([origins + start.to_numpy(), origins + ends.to_numpy()]).ravel()
+        edges = np.append(0, edges + np.searchsorted(extra, edges, "right")) + first_byte
+        with_gaps = pa.LargeStringArray.from_buffers(len(edges) - 1, pa.py_buffer(edges), data)
+        yield with_gaps.take(np.arange(1, len(with_gaps), 2)).cast(pa.string())
+
+
+def _hashes(texts: pa.Array) -> pa.Array:
+    distinct = texts.cast(pa.binary()).dictionary_encode()
+    hashes = []
+    for text in distinct.dictionary.to_pylist():
+        state = _EMPTY_HASH.copy()  # half the cost of a new one
+        state.update(text)
+        hashes.append(state.hexdigest())
+    return pa.array(hashes, pa.string()).take(distinct.indices)
 
 
 def _repetitive(values: Sequence[Hashable], kind: pa.DataType) -> pa.Array:
     """Nested values are slow to convert, so each is converted once."""
-    numbers = {value: number for number, value in enumerate(set(values))}
-    places = pa.array(list(map(numbers.__getitem__, values)), pa.int32())
+    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
     return pa.array(list(numbers), kind).take(places)
 
 

@@ -38,7 +38,7 @@ def _joined(layout: Layout, first: Block, last: Block) -> Block:
     if layout.is_flat:
         line = LINES[layout.text[first.start : last.end]]
     else:
-        line = first.line._replace(ending=last.line.ending, heading=None, is_date=False)
+        line = first.line.run_on(last.line.ending)
     return Block(
         first.start, last.end, first.indent, first.after_blank, line, last.reach, first.is_tail
     )
@@ -50,22 +50,21 @@ def _recalled(layout: Layout, start: int, at: int, seam: int, known: set[str]) -
         return seam
     text, lines = layout.text, layout.lines
     end, below = lines[at - 1].end, lines[at].start
-    _, body, head_end, head = sentences(text[max(start, end - _LONGEST_SENTENCE) : end].lstrip())[
-        -1
-    ]
-    if seam == Seam.LIKELY_CUT and head.key in known:
+    above = sentences(text[max(start, end - _LONGEST_SENTENCE) : end].lstrip())
+    _, body, head_end, head, _ = above[-1]
+    if seam == Seam.LIKELY_CUT and head in known:
         return seam
     is_rest_known, is_closed = False, False
     for last in lines[at : at + _MOST_LINES]:
         following = sentences(text[below : min(last.end, below + _LONGEST_SENTENCE)].rstrip())
-        _, _, rest_end, rest = following[0]
+        _, _, rest_end, rest, _ = following[0]
         if folded_key(text[end - head_end + body : below + rest_end]) in known:
             return Seam.JOIN
-        is_rest_known |= rest.key in known
+        is_rest_known |= rest in known
         is_closed = len(following) > 1 or last.line.ending == Ending.STOP
         if is_closed:
             break
-    if is_rest_known and (head.key in known or seam == Seam.DOUBT):
+    if is_rest_known and (head in known or seam == Seam.DOUBT):
         return Seam.CUT
-    is_stub = is_closed and last is lines[at] and rest.key.count(" ") < 2
-    return Seam.JOIN if seam == Seam.DOUBT and is_stub and head.key not in known else seam
+    is_stub = is_closed and last is lines[at] and rest.count(" ") < 2
+    return Seam.JOIN if seam == Seam.DOUBT and is_stub and head not in known else seam

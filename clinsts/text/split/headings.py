@@ -1,7 +1,6 @@
 """Read a header, label or lead-in: is it one, and what does it mean for the text under it?"""
 
 import re
-from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ _MOST_WORDS = 9
 _LONGEST_LEAD = 120
 
 
-class Form(IntEnum):
+class Form:
     """How surely the words alone make a header."""
 
     TEXT = 0  # a statement, though it may lead into a list
@@ -30,7 +29,7 @@ class Form(IntEnum):
 class Heading(NamedTuple):
     name: str  # as written
     key: str
-    form: Form
+    form: int  # a Form
     frames: tuple[str, ...] = ()
     binding: str = ""  # a side, a date or a number, which holds for everything under it
     topic: str = ""
@@ -116,7 +115,7 @@ def is_noun(word: str) -> bool:
     return word in _words("neutral", "sections") or word in _words("neutral", "parts")
 
 
-def _form(words: list[str], unknown: list[str], has_frame: bool, system: str) -> Form:
+def _form(words: list[str], unknown: list[str], has_frame: bool, system: str) -> int:
     unknown = [word for word in unknown if word in words]
     if len(words) > _MOST_WORDS or not word_list("not_in_headers").isdisjoint(unknown):
         return Form.TEXT

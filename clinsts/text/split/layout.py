@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from clinsts.text.knowledge import word_list
 from clinsts.text.normalize.keys import HL7_BREAK, TILDE_BREAK
@@ -18,9 +17,7 @@ _FLAT_LINE_LENGTH = 400
 
 _LINE = re.compile(r"(\s*)(\S.*)")
 # Most lines of wrapped prose plainly carry on from a long line, and need no closer look.
-_RUN = re.compile(
-    rf"(\s*)(\S.*(?:(?<=.{{{_USUAL_WRAP}}})\n(?=[a-z][a-z ,])[^\n:]*$)*)", re.MULTILINE
-)
+_RUN = re.compile(rf"(\s*)(\S.*(?:(?<=.{{{_USUAL_WRAP}}})\n(?=[a-z][a-z ,])(?!.*:).*)*+)")
 _FLAT_LINE = re.compile(r"\S+(?:[^\S\n]\S+)*")
 _OTHER_BREAK = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
@@ -41,7 +38,8 @@ class Block:
     is_tail: bool = False
 
 
-class Layout(NamedTuple):
+@dataclass(slots=True)
+class Layout:
     text: str  # the note, with each kind of break as a line feed, and offsets unchanged
     lines: list[Block]
     width: int = 0  # of the longest line, or where lines are wrapped

@@ -1,12 +1,12 @@
 """What one line shows by itself: how it opens, how it ends, and whether it could be a header."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from clinsts.text.knowledge import word_list
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, DATE, LABEL, RULE, marker_at
-from clinsts.text.split.memo import Memo
+from clinsts.text.split.memo import RECENT, Memo
 from clinsts.text.split.stops import is_abbreviation, is_title
 from clinsts.text.split.subjects import is_answer
 from clinsts.text.split.tables import has_cells
@@ -24,7 +24,6 @@ _NAME_AND_DOSE = re.compile(
 _INNER_STOP = re.compile(r"\.(?<=[\w)%]{2}\.)\s+[A-Z\d]").search
 
 
-# These are plain integers, as an enum's members cost four times as much to look up.
 class Opening:
     """From the surest sign that a line carries on from the last, to the surest that it does not."""
 
@@ -50,7 +49,8 @@ class Ending:
     STOP = 5
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     opening: int  # an Opening
     ending: int  # an Ending
     first_word: int  # its length
@@ -61,6 +61,13 @@ class Line(NamedTuple):
     is_date: bool = False
     marker: str = ""  # the same for all items of one list
     number: int = 0  # an item's
+
+    def run_on(self, ending: int) -> "Line":
+        """With more lines joined to it, the last of which ends so."""
+        return Line(
+            self.opening, ending, self.first_word, self.is_prose, self.has_cells, self.is_shouted,
+            None, False, self.marker, self.number,
+        )  # fmt: skip
 
 
 def read_line(text: str) -> Line:
@@ -89,12 +96,12 @@ def read_line(text: str) -> Line:
     )
 
 
-LINES = Memo(read_line)
+LINES = Memo(read_line, RECENT)
 
 
 def _is_markdown(text: str, body: str) -> bool:
     """One # also marks a problem, so there the words must name a section."""
-    return text.startswith("##") or (text[0] == "#" and HEADINGS[body].form is Form.SECTION)
+    return text.startswith("##") or (text[0] == "#" and HEADINGS[body].form == Form.SECTION)
 
 
 def _could_head(text: str) -> bool:

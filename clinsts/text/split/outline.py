@@ -1,7 +1,6 @@
 """Track the headers and lead-ins that are in force while a note is split."""
 
-from enum import IntEnum
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from clinsts.text.split.headings import Heading, shorten
 from clinsts.text.split.layout import Block
@@ -12,7 +11,7 @@ _DEEPEST = 12
 _CENTRED = 12  # a header indented further is not inside anything
 
 
-class Level(IntEnum):
+class Level:
     """A scope is closed by the next one of its level or a higher one."""
 
     NOTE = 0
@@ -25,7 +24,7 @@ class Level(IntEnum):
     LABEL = 7  # any other label
 
 
-class Extent(IntEnum):
+class Extent:
     """What else closes a scope. Nothing that is indented under it does, except for LINE."""
 
     SECTION = 0  # nothing
@@ -36,12 +35,13 @@ class Extent(IntEnum):
     LINE = 5  # any line, and a blank one before an indented one
 
 
-class Scope(NamedTuple):
+@dataclass(slots=True)
+class Scope:
     """One header or lead-in, with all that is in force under it."""
 
     start: int | None
-    level: Level
-    extent: Extent
+    level: int
+    extent: int
     block: Block
     heading: Heading | None = None
     path: tuple[str, ...] = ()
@@ -69,11 +69,11 @@ class Outline:
                 return
             self.scope = self._outer.pop()
 
-    def close(self, level: Level) -> None:
+    def close(self, level: int) -> None:
         while self.scope.level >= level:
             self.scope = self._outer.pop()
 
-    def close_for(self, heading: Heading, level: Level, block: Block, previous: Block) -> None:
+    def close_for(self, heading: Heading, level: int, block: Block, previous: Block) -> None:
         """Close the scopes that a new one of this level replaces, unless it is laid out inside."""
         while self._outer and (self.scope.level >= level or _is_outdented(self.scope, block)):
             if self._holds(heading, block, previous):
@@ -85,8 +85,8 @@ class Outline:
         start: int,
         heading: Heading,
         block: Block,
-        level: Level,
-        extent: Extent,
+        level: int,
+        extent: int,
         is_header: bool = False,
     ) -> None:
         if len(self._outer) > _DEEPEST:
@@ -101,10 +101,13 @@ class Outline:
         path = (*outer.path, heading.name) if is_header else outer.path
         is_past = outer.is_past or heading.is_past
         self._outer.append(outer)
-        level, is_bounded = max(level, outer.level), outer.is_bounded or bool(extent)
+        if level < outer.level:
+            level = outer.level
+        is_bounded = outer.is_bounded or extent != Extent.SECTION
         self.scope = Scope(
-            start, level, extent, block, heading, path, frames, context, is_past, is_bounded
-        )._replace(around=outer.context)
+            start, level, extent, block, heading, path, frames, context, is_past, is_bounded,
+            outer.context,
+        )  # fmt: skip
 
     def _holds(self, heading: Heading, block: Block, previous: Block) -> bool:
         scope = self.scope
@@ -132,15 +135,15 @@ def _is_outdented(scope: Scope, block: Block) -> bool:
 def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
     opener, marker = scope.block, block.line.marker
     if block.indent > opener.indent:
-        return scope.extent is Extent.LINE and block.after_blank
+        return scope.extent == Extent.LINE and block.after_blank
     if scope.extent >= Extent.INDENT or marker == "#":
         return not (
             previous is opener and opener.line.ending == Ending.COLON and not opener.line.marker
         )
     is_parted = block.after_blank and previous is not opener
-    if scope.extent is Extent.PARAGRAPH:
+    if scope.extent == Extent.PARAGRAPH:
         return is_parted
-    if scope.extent is Extent.LIST:
+    if scope.extent == Extent.LIST:
         return not marker
     if marker:
         return marker == opener.line.marker or block.indent < opener.indent

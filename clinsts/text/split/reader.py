@@ -1,5 +1,6 @@
 """Walk a note's blocks, opening and closing the headers that govern its snippets."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from clinsts.text.normalize.keys import folded_key
@@ -11,7 +12,7 @@ from clinsts.text.split.lines import Ending, Opening
 from clinsts.text.split.markers import marker_at
 from clinsts.text.split.outline import Extent, Level, Outline
 from clinsts.text.split.runs import recut
-from clinsts.text.split.sentences import Sentence, sentences
+from clinsts.text.split.sentences import Sentence, is_label, sentences
 from clinsts.text.split.snippet import Snippet
 from clinsts.text.split.tables import Table
 
@@ -54,7 +55,7 @@ class NoteReader:
         self._chain.add_header(block.start, block.end, outline.scope.path, outline.scope)
 
     def _add_header(
-        self, start: int, end: int, heading: Heading, block: Block, level: Level, extent: Extent
+        self, start: int, end: int, heading: Heading, block: Block, level: int, extent: int
     ) -> None:
         outer = self._outline.scope
         self._outline.open(start, heading, block, level, extent, is_header=True)
@@ -62,23 +63,33 @@ class NoteReader:
         self._chain.forget_subject()
 
     def _add_sentences(self, block: Block, following: Block | None) -> None:
-        outline, add, line = self._outline, self._chain.add_sentence, block.line
-        if line.is_date:
+        outline = self._outline
+        if block.line.is_date:
             outline.close(Level.TITLE)
         text = self._text[block.start : block.end]
-        found, is_tail = sentences(text), block.is_tail
+        found = sentences(text)
+        if ":" in text or self._run_together:
+            self._add_each(found, text, block, following)
+        else:
+            self._chain.add_sentences(found, block, outline.scope, block.is_tail)
+        if following and roles.may_lead(block, following) and not is_label(found[0]):
+            self._open_lead_in(found, block, following)
+
+    def _add_each(
+        self, found: Sequence[Sentence], text: str, block: Block, following: Block | None
+    ) -> None:
+        """One at a time, as a sentence may have a label, or be several that were run together."""
+        outline, add, is_tail = self._outline, self._chain.add_sentences, block.is_tail
         for sentence in found:
-            if label := sentence[3].label:
-                self._add_labelled(sentence, label, block, following, is_tail)
+            if (traits := sentence[4]) and traits.label:
+                self._add_labelled(sentence, traits.label, block, following, is_tail)
             elif self._run_together:
                 for part, is_part_tail in recut(text, sentence, self._run_together):
-                    add(part, block, outline.scope, is_tail or is_part_tail)
+                    add([part], block, outline.scope, is_tail or is_part_tail)
                     is_tail = False
             else:
-                add(sentence, block, outline.scope, is_tail)
+                add([sentence], block, outline.scope, is_tail)
             is_tail = False
-        if following and roles.may_lead(block, following) and not found[0][3].is_header:
-            self._open_lead_in(found, block, following)
 
     def _add_labelled(
         self,
@@ -91,9 +102,9 @@ class NoteReader:
         """A label with its answer on the line governs that line only."""
         outline, marker = self._outline, block.line.marker
         start, end = block.start + sentence[0], block.start + sentence[2]
-        if not sentence[3].is_header:
+        if not is_label(sentence):
             outline.close(Level.LABEL)
-            self._chain.add_sentence(sentence, block, outline.scope, is_tail)
+            self._chain.add_sentences([sentence], block, outline.scope, is_tail)
             if end < block.end or (following and following.indent > block.indent):
                 outline.open(start, label, block, Level.LABEL, Extent.LINE)
             return
@@ -106,14 +117,14 @@ class NoteReader:
         extent = Extent.LIST if opens_list else Extent.LINE
         self._add_header(start, end, label, block, Level.LINE_HEADER, extent)
 
-    def _open_lead_in(self, found: list[Sentence], block: Block, following: Block) -> None:
+    def _open_lead_in(self, found: Sequence[Sentence], block: Block, following: Block) -> None:
         text, offset, outline = self._text, block.start, self._outline
         first = text[offset + found[0][1] : offset + found[0][2]]
         last = text[offset + found[-1][1] : block.end]
         if not (lead := roles.lead_in(block, following, first, last, block is self._blocks[0])):
             return
         heading, level, extent = lead
-        replaced = Level.TITLE if level is Level.TITLE else Level.LINE_HEADER
+        replaced = Level.TITLE if level == Level.TITLE else Level.LINE_HEADER
         if (
             block.after_blank
             and block.line.heading

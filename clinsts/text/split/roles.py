@@ -25,8 +25,8 @@ _MOST_TITLE_WORDS = 7
 
 class LeadIn(NamedTuple):
     heading: Heading
-    level: Level
-    extent: Extent
+    level: int
+    extent: int
 
 
 def is_header(heading: Heading, block: Block, following: Block | None) -> bool:
@@ -34,17 +34,17 @@ def is_header(heading: Heading, block: Block, following: Block | None) -> bool:
     line = block.line
     if line.is_date or block.is_tail:
         return False
-    if heading.form is Form.SECTION or line.marker:
+    if heading.form == Form.SECTION or line.marker:
         return True
     if line.ending != Ending.COLON:
         return (
-            heading.form is Form.PART
+            heading.form == Form.PART
             and following is not None
             and _stands_out(heading, block, following)
         )
     is_dated = any(map(str.isdigit, heading.binding))
-    is_name = heading.name.isupper() or (heading.form is Form.TITLE and _is_short(heading))
-    return heading.form is Form.PART or (is_name and not is_dated)
+    is_name = heading.name.isupper() or (heading.form == Form.TITLE and _is_short(heading))
+    return heading.form == Form.PART or (is_name and not is_dated)
 
 
 def _stands_out(heading: Heading, block: Block, following: Block) -> bool:
@@ -68,13 +68,13 @@ def _stands_out(heading: Heading, block: Block, following: Block) -> bool:
     return is_set_off or bool(heading.frames and block.after_blank and _ends_in_noun(heading))
 
 
-def header_level(heading: Heading) -> Level:
+def header_level(heading: Heading) -> int:
     if heading.binding:
         return Level.SIDE
     if heading.is_system:
         return Level.SUBSECTION
-    is_section = heading.form is Form.SECTION or heading.name.isupper() or not heading.topic
-    is_aside = heading.frames and heading.form is not Form.SECTION and not heading.name.isupper()
+    is_section = heading.form == Form.SECTION or heading.name.isupper() or not heading.topic
+    is_aside = heading.frames and heading.form != Form.SECTION and not heading.name.isupper()
     return Level.SECTION if is_section and not is_aside else Level.SUBSECTION
 
 
@@ -124,7 +124,7 @@ def _is_title(heading: Heading, block: Block, following: Block, is_first: bool) 
     """Whether a phrase with no colon is laid out as the title of what follows."""
     if heading.is_neutral or heading.key.count(" ") >= _MOST_TITLE_WORDS or "," in heading.name:
         return False
-    if heading.form is Form.TEXT and not heading.frames:
+    if heading.form == Form.TEXT and not heading.frames:
         return False
     if following.indent > block.indent:
         return True
@@ -133,14 +133,14 @@ def _is_title(heading: Heading, block: Block, following: Block, is_first: bool) 
     is_louder = block.after_blank or heading.frames or not below.is_shouted
     if heading.name.isupper() and is_worded and is_louder:
         return True
-    if heading.form is Form.PART and not is_order and names_a_section(heading.key):
+    if heading.form == Form.PART and not is_order and names_a_section(heading.key):
         return block.after_blank or not following.after_blank
     if following.after_blank:
         return False
     is_set_off = block.after_blank and (not is_first or bool(heading.binding))
     if below.marker:
         return is_set_off or (below.marker not in "1#" and _is_short(heading) and not is_order)
-    is_list_of_names = below.heading is not None and below.heading.form is Form.TITLE
+    is_list_of_names = below.heading is not None and below.heading.form == Form.TITLE
     return is_set_off and not is_list_of_names
 
 

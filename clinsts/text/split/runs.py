@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from clinsts.text.normalize.keys import folded_key
 from clinsts.text.split.markers import marker_at
-from clinsts.text.split.sentences import Sentence, read_words
+from clinsts.text.split.sentences import Sentence, read_sentence
 
 # Where a line could have begun: a capital, a list marker, or a drug and its dose.
 _POSSIBLE_BREAK = re.compile(r" (?=[A-Z]|[-*•#] |\d{1,2}[.)] |[a-z]{5,20} \d)")
@@ -17,8 +17,8 @@ def recut(text: str, sentence: Sentence, known: set[str]) -> list[tuple[Sentence
     """Cut a sentence in which known snippets stand side by side. Each part comes with whether it
     is a tail, as it is beside any part that is not known: "No" may precede "Chest pain".
     """
-    start, _, end, words = sentence
-    if words.key in known:
+    start, _, end, key, _ = sentence
+    if key in known:
         return [(sentence, False)]
     starts = [start, *(gap.end() for gap in _POSSIBLE_BREAK.finditer(text, start, end)), end + 1]
     parts = _known_and_other_parts(text, starts, known)
@@ -29,7 +29,7 @@ def recut(text: str, sentence: Sentence, known: set[str]) -> list[tuple[Sentence
     for at, (first, is_known) in enumerate(parts):
         body = _body(text, first, ends[at])
         is_tail = at > 0 and not (is_known and parts[at - 1][1])
-        found.append(((first, body, ends[at], read_words(text[body : ends[at]])), is_tail))
+        found.append((read_sentence(text, first, body, ends[at]), is_tail))
     return found
 
 

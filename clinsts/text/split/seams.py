@@ -40,7 +40,7 @@ def between_lines(layout: Layout, first: Block, above: Block, below: Block, numb
         runs_on = opening <= Opening.LOWER and not (upper.has_cells and lower.has_cells)
         return Seam.JOIN if hangs or runs_on else Seam.CUT
     is_full = _is_full(layout, above, lower)
-    if opening == Opening.LABEL or (lower.heading and lower.heading.form is Form.SECTION):
+    if opening == Opening.LABEL or (lower.heading and lower.heading.form == Form.SECTION):
         if ending == Ending.DANGLING:
             return Seam.JOIN if is_full else Seam.LIKELY_CUT
         return Seam.LIKELY_CUT if is_full else Seam.CUT
@@ -61,7 +61,7 @@ def between_lines(layout: Layout, first: Block, above: Block, below: Block, numb
 
 def looks_like_header(line: Line) -> bool:
     heading = line.heading
-    if heading is None or (line.ending == Ending.DANGLING and heading.form is not Form.SECTION):
+    if heading is None or (line.ending == Ending.DANGLING and heading.form != Form.SECTION):
         return False
     is_shouted = heading.name.isupper() and len(heading.name) > 5 and line.ending == Ending.COLON
     return line.is_date or heading.form >= Form.PART or is_shouted
@@ -72,7 +72,7 @@ def heads(above: Block, lower: Line) -> bool:
     upper, heading = above.line, above.line.heading
     if heading is None or not looks_like_header(upper):
         return False
-    if heading.form is Form.SECTION or upper.ending == Ending.COLON or upper.is_date:
+    if heading.form == Form.SECTION or upper.ending == Ending.COLON or upper.is_date:
         return True
     stands_out = above.after_blank or heading.name.isupper() or heading.is_system or heading.frames
     return lower.opening > (Opening.AMOUNT if stands_out else Opening.LOWER)

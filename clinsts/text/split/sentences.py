@@ -1,57 +1,62 @@
 """Cut a paragraph or a list item into sentences and the section labels that stand before them."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from clinsts.text.normalize.keys import folded_key
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, LABEL, marker_at
-from clinsts.text.split.memo import Memo
+from clinsts.text.split.memo import RECENT, Memo
 from clinsts.text.split.stops import SURE_STOP, sentence_spans
-from clinsts.text.split.subjects import lacks_subject, relative_named
+from clinsts.text.split.subjects import is_ordinary, lacks_subject, relative_named
 
 _MOST_LABEL_WORDS = 6
-_OTHER_MARK = re.compile(r"""[:!?"')\]”’\t\xa0](?:(?<=[:!?])|(?<=\..))""").search
+_INNER_STOP = re.compile(r"""\.["')\]”’ \t\xa0]""").search
 
 
-class Words(NamedTuple):
+@dataclass(slots=True)
+class Traits:
     """What a sentence says of itself, wherever it stands."""
 
-    key: str
     label: Heading | None = None  # what stands before a colon in it
     is_header: bool = False  # it is that label and no more
     lacks_subject: bool = False
     lends: tuple[str, ...] = ()  # openings of a next sentence that would be about its subject
 
 
-# Start, start of the text after any list marker, and end, all within the block.
-Sentence = tuple[int, int, int, Words]
+# Start, start of the text after any list marker, and end, all within the block; then its key, and
+# its traits. Most have none, and the garbage collector passes over a tuple of numbers and text.
+Sentence = tuple[int, int, int, str, Traits | None]
 
 
-def sentences(text: str) -> list[Sentence]:
+def sentences(text: str) -> Sequence[Sentence]:
     """What is worked out is kept for each sentence, as it repeats under other wrapping."""
     text = text.replace("\n", " ")
     if ". " not in text:
         return _OF_PIECE[text]
     body = marker.end() if (marker := marker_at(text)) else 0
     if text[body] in "[(☐☑☒" and BOX.match(text, body):
-        return [(0, body, len(text), read_words(text[body:]))]  # the tick holds for all of it
+        return [read_sentence(text, 0, body, len(text))]  # the tick holds for all of it
     found: list[Sentence] = []
     offset = 0
     for stop in SURE_STOP.finditer(text, body):
         dot, after = stop.span()
-        for start, body, end, words in _OF_PIECE[text[offset : dot + 1]]:
-            found.append((offset + start, offset + body, offset + end, words))
+        for start, body, end, key, traits in _OF_PIECE[text[offset : dot + 1]]:
+            found.append((offset + start, offset + body, offset + end, key, traits))
         offset = after
-    for start, body, end, words in _OF_PIECE[text[offset:]]:
-        found.append((offset + start, offset + body, offset + end, words))
+    for start, body, end, key, traits in _OF_PIECE[text[offset:]]:
+        found.append((offset + start, offset + body, offset + end, key, traits))
     return found
 
 
-def _cut(text: str) -> list[Sentence]:
+def _cut(text: str) -> tuple[Sentence, ...]:
     """Cut a piece that holds no sure stop."""
-    if text[:2].isalpha() and ". " not in text and not _OTHER_MARK(text):
-        return [(0, 0, len(text), read_words(text))]
+    if not (":" in text or "?" in text or "!" in text):
+        body = 0 if text[:2].isalpha() or not (marker := marker_at(text)) else marker.end()
+        if text.find(".", body, -1) < 0 or not _INNER_STOP(text, body):
+            key = folded_key(text[body:])
+            return ((0, body, len(text), key, None if is_ordinary(key) else _traits(key, None)),)
     found: list[Sentence] = []
     carried = None
     for start, end in sentence_spans(text):
@@ -64,23 +69,34 @@ def _cut(text: str) -> list[Sentence]:
                 break
             label = LABEL.match(text, body, end) if ":" in text[body : body + 72] else None
             if not label or label.end() == len(text) or not _opens_section(HEADINGS[label[1]]):
-                found.append((start, body, end, read_words(text[body:end])))
+                found.append(read_sentence(text, start, body, end))
                 break
-            found.append((start, body, label.end(), Words("", HEADINGS[label[1]], True)))
+            found.append((start, body, label.end(), "", Traits(HEADINGS[label[1]], True)))
             start = label.end()
             while start < end and text[start].isspace():
                 start += 1
-    return found
+    return tuple(found)
 
 
-_OF_PIECE = Memo(_cut)
+_OF_PIECE = Memo(_cut, RECENT)
 
 
-def read_words(sentence: str) -> Words:
+def read_sentence(text: str, start: int, body: int, end: int) -> Sentence:
+    sentence = text[body:end]
     key = folded_key(sentence)
     label = LABEL.match(sentence) if ":" in sentence else None
     heading = HEADINGS[label[1]] if label and label[1].count(" ") < _MOST_LABEL_WORDS else None
-    return Words(key, heading, False, lacks_subject(key), relative_named(key))
+    return start, body, end, key, _traits(key, heading)
+
+
+def _traits(key: str, label: Heading | None) -> Traits | None:
+    is_dependent, lends = lacks_subject(key), relative_named(key)
+    return Traits(label, False, is_dependent, lends) if label or is_dependent or lends else None
+
+
+def is_label(sentence: Sentence) -> bool:
+    """Whether it is a section's label and no more."""
+    return sentence[4] is not None and sentence[4].is_header
 
 
 def _opens_section(label: Heading) -> bool:
@@ -95,5 +111,4 @@ def _is_value(marker: re.Match[str], before: list[Sentence]) -> bool:
     """Whether a number answers a label or a question, as in "Falls? 2. None since."."""
     if not before or not marker[1]:
         return False
-    words = before[-1][3]
-    return words.key.endswith("?") or (words.is_header and marker[1] != "1")
+    return before[-1][3].endswith("?") or (is_label(before[-1]) and marker[1] != "1")

@@ -21,7 +21,9 @@ def _sure_stop() -> re.Pattern[str]:
     no_title = "".join(
         rf"(?<!\b(?i:{'|'.join(map(re.escape, group))})\.)" for _, group in groupby(titles, len)
     )
-    return re.compile(rf"\.(?<=[\w)%][^\s.]\.)(?<!\s\d\d\.)(?<!^\d\d\.){no_title} +(?=[A-Z])")
+    after_long_word = rf"(?<=[a-z]{{{len(titles[-1]) + 1}}}\.)"
+    after_other = rf"(?<=[\w)%][^\s.]\.)(?<!\s\d\d\.)(?<!^\d\d\.){no_title}"
+    return re.compile(rf"\.(?:{after_long_word}|{after_other}) +(?=[A-Z])")
 
 
 SURE_STOP = _sure_stop()
@@ -40,9 +42,9 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 def is_abbreviation(word: str) -> bool:
     """Whether a stop after the word may be its own, so that the sentence may go on."""
     word = word.lstrip("([").lower()
-    return (
-        (len(word) == 1 and word.isalpha()) or _DOTTED(word) is not None or word in _ABBREVIATIONS
-    )
+    if word in _ABBREVIATIONS:
+        return True
+    return _DOTTED(word) is not None if "." in word else len(word) == 1 and word.isalpha()
 
 
 def is_title(word: str) -> bool:

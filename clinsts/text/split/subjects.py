@@ -14,6 +14,18 @@ _SUBJECTLESS = frozenset().union(
 _RELATIVES = word_list("kinsmen") | word_list("kinswomen") | word_list("relatives")
 _PRONOUNS, _OUTCOMES = word_list("pronouns"), word_list("outcomes")
 _NOT_REFERRING = tuple(f"{phrase} " for phrase in table("sections")["referring"]["not"])
+_TELLING = _PRONOUNS | _OUTCOMES | _RELATIVES
+
+
+def is_ordinary(key: str) -> bool:
+    """A quick test, for a key with no colon: it has a subject, and that is no relative."""
+    opening = key.split(" ", 2)
+    if not _TELLING.isdisjoint(opening):
+        return False
+    if len(key) > _LONGEST_ANSWER:
+        return True
+    last = key.rpartition(" ")[2]
+    return (last not in _SUBJECTLESS and last.isalpha()) or not lacks_subject(key)
 
 
 def lacks_subject(key: str) -> bool:
