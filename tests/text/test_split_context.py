@@ -122,6 +122,43 @@ def test_a_label_governs_its_paragraph_and_what_is_indented_under_it():
     assert frames == ["allergy", "allergy", "allergy", ""]
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "PHYSICAL EXAM: Comfortable at rest.\nVS: BP 120/80\n",
+        "PHYSICAL EXAM: Comfortable at rest.\n\nSkin: warm and dry\n\n",
+        "PHYSICAL EXAM:\nGENERAL: Comfortable at rest.\nVITAL SIGNS: BP 120/80\n",
+        "PHYSICAL EXAM: VITAL SIGNS: BP 120/80.\nGENERAL: Comfortable at rest.\n",
+    ],
+)
+def test_an_examination_holds_its_systems_and_no_more(opening):
+    note = f"{opening}HEENT: sclerae clear\nASSESSMENT: Viral illness.\nDiet: regular"
+    assert find(note, "HEENT").section_path == ("PHYSICAL EXAM",)
+    assert find(note, "Viral").section_path == ("ASSESSMENT",)
+    assert find(note, "Diet").section_path == ()
+
+
+@pytest.mark.parametrize(
+    ("after", "frame"),
+    [
+        ("\n  Did the patient bring her walker to the clinic? Yes\n", ""),
+        ("\nThe pharmacist will go through the list before she leaves.\n", ""),
+        ("\n  SOCIAL HISTORY:", ""),
+        ("--------\n\n-Current outpatient medications:", ""),
+        ("", "allergy"),
+        ("\n  Medications:", "allergy"),
+        ("\n  Environmental triggers:", "allergy"),
+        ("\nShe had a rash with the next one in her childhood.\n", "allergy"),
+        ("\nShe was told by her last doctor to mention these.", "allergy"),
+        ("\nCodeine made her very sick after her knee operation.\n", "allergy"),
+        ("The list was checked with the patient at the bedside today.\n", "allergy"),
+    ],
+)
+def test_a_list_of_allergies_ends_only_where_the_note_plainly_moves_on(after, frame):
+    note = f"ALLERGIES:\nPenicillin, Latex\n{after}\nIbuprofen"
+    assert context(note, "Latex").frame == "allergy" and context(note, "Ibuprofen").frame == frame
+
+
 def test_capitals_make_no_header_in_a_note_of_capitals():
     note = "PLAN:\nBED REST\nWOUND CARE\nASPIRIN 81 MG DAILY"
     assert not find(note, "WOUND").is_header and context(note, "ASPIRIN") == Context()

@@ -110,6 +110,14 @@ def names_a_side(words: list[str]) -> bool:
     return is_paired and words[0] in word_list("sides")
 
 
+def lists_systems(heading: Heading) -> bool:
+    return heading.key.rpartition(" ")[2] in _words("examination", "headers")
+
+
+def stands_among_systems(heading: Heading) -> bool:
+    return heading.key.startswith(table("sections")["examination"]["parts"])
+
+
 def is_noun(word: str) -> bool:
     """Whether a header can end in the word."""
     return word in _words("neutral", "sections") or word in _words("neutral", "parts")

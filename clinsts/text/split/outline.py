@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from clinsts.text.split.headings import Heading, shorten
+from clinsts.text.split.headings import Heading, lists_systems, shorten
 from clinsts.text.split.layout import Block
-from clinsts.text.split.lines import Ending
+from clinsts.text.split.lines import Ending, Opening
 from clinsts.text.split.snippet import PLAIN, Context
 
 _DEEPEST = 12
@@ -25,7 +25,7 @@ class Level:
 
 
 class Extent:
-    """What else closes a scope. Nothing that is indented under it does, except for LINE."""
+    """What else closes a scope. Nothing that is indented under it does, except for the last two."""
 
     SECTION = 0  # nothing
     PARAGRAPH = 1  # a blank line
@@ -33,6 +33,7 @@ class Extent:
     ITEM = 3  # the next item of its own list
     INDENT = 4  # any line
     LINE = 5  # any line, and a blank one before an indented one
+    LABELS = 6  # as LINE, but no line that opens with a label
 
 
 @dataclass(slots=True)
@@ -68,6 +69,15 @@ class Outline:
             if not _ends_before(bounded, block, previous):
                 return
             self.scope = self._outer.pop()
+
+    def is_in_examination(self) -> bool:
+        """Whether the nearest header, but for labels, is an examination's with no side or frame."""
+        scopes = (self.scope, *reversed(self._outer))
+        scope = next(each for each in scopes if each.level < Level.LABEL)
+        return scope.heading is not None and lists_systems(scope.heading) and not scope.frames
+
+    def close_innermost(self) -> None:
+        self.scope = self._outer.pop()
 
     def close(self, level: int) -> None:
         while self.scope.level >= level:
@@ -134,8 +144,10 @@ def _is_outdented(scope: Scope, block: Block) -> bool:
 
 def _ends_before(scope: Scope, block: Block, previous: Block) -> bool:
     opener, marker = scope.block, block.line.marker
+    if scope.extent == Extent.LABELS and block.line.opening == Opening.LABEL:
+        return False
     if block.indent > opener.indent:
-        return scope.extent == Extent.LINE and block.after_blank
+        return scope.extent >= Extent.LINE and block.after_blank
     if scope.extent >= Extent.INDENT or marker == "#":
         return not (
             previous is opener and opener.line.ending == Ending.COLON and not opener.line.marker

@@ -5,8 +5,9 @@ from itertools import zip_longest
 
 from clinsts.text.normalize.keys import folded_key
 from clinsts.text.split import context, roles
+from clinsts.text.split.allergies import is_whole_list, turns_away
 from clinsts.text.split.chain import Chain
-from clinsts.text.split.headings import Heading
+from clinsts.text.split.headings import Heading, stands_among_systems
 from clinsts.text.split.layout import Block
 from clinsts.text.split.lines import Ending, Opening
 from clinsts.text.split.markers import marker_at
@@ -23,7 +24,7 @@ class NoteReader:
         self._run_together = run_together
         self._text, self._blocks = text, blocks
         self._chain, self._outline, self._table = Chain(text), Outline(blocks[0]), Table()
-        self._previous = blocks[0]
+        self._previous = self._content = blocks[0]  # the last block, and the last that is no rule
 
     def read(self) -> Chain:
         outline = self._outline
@@ -34,6 +35,8 @@ class NoteReader:
                 continue
             if outline.scope.is_bounded:
                 outline.leave(block, self._previous)
+            if outline.scope.frames and self._leaves_allergies(block, following):
+                outline.close_innermost()
             if line.has_cells:
                 self._add_row(block, following)
             elif line.heading and roles.is_header(line.heading, block, following):
@@ -42,8 +45,12 @@ class NoteReader:
                 self._add_header(block.start, block.end, line.heading, block, level, Extent.SECTION)
             else:
                 self._add_sentences(block, following)
-            self._previous = block
+            self._previous = self._content = block
         return self._chain
+
+    def _leaves_allergies(self, block: Block, following: Block | None) -> bool:
+        scope, last = self._outline.scope, self._content
+        return is_whole_list(scope, last) and turns_away(self._text, last, block, following)
 
     def _add_rule(self, block: Block, following: Block | None) -> None:
         """A rule underlines a header or a row, or else parts the note as a blank line does."""
@@ -108,13 +115,16 @@ class NoteReader:
             if end < block.end or (following and following.indent > block.indent):
                 outline.open(start, label, block, Level.LABEL, Extent.LINE)
             return
+        if stands_among_systems(label) and outline.is_in_examination():
+            outline.close(Level.LABEL)
+            self._add_header(start, end, label, block, Level.LABEL, Extent.LINE)
+            return
         if start == block.start or not self._chain.snippets[-1].is_header:
             outline.close(Level.LINE_HEADER)
         stands_out = block.after_blank or label.is_shouted
         if start == block.start and not marker and (stands_out or outline.scope.frames):
             outline.close_for(label, Level.SECTION, block, self._previous)
-        opens_list = following and following.line.number == 2 and not marker
-        extent = Extent.LIST if opens_list else Extent.LINE
+        extent = roles.label_extent(label, block, following)
         self._add_header(start, end, label, block, Level.LINE_HEADER, extent)
 
     def _open_lead_in(self, found: Sequence[Sentence], block: Block, following: Block) -> None:

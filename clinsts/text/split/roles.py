@@ -10,6 +10,7 @@ from clinsts.text.split.headings import (
     Form,
     Heading,
     is_noun,
+    lists_systems,
     names_a_section,
     names_a_side,
 )
@@ -76,6 +77,15 @@ def header_level(heading: Heading) -> int:
     is_section = heading.form == Form.SECTION or heading.name.isupper() or not heading.topic
     is_aside = heading.frames and heading.form != Form.SECTION and not heading.name.isupper()
     return Level.SECTION if is_section and not is_aside else Level.SUBSECTION
+
+
+def label_extent(label: Heading, block: Block, following: Block | None) -> int:
+    """How far a section reaches whose label has text on its line."""
+    if block.line.marker:
+        return Extent.LINE
+    if following and following.line.number == 2:
+        return Extent.LIST
+    return Extent.LABELS if label.is_neutral and lists_systems(label) else Extent.LINE
 
 
 def may_lead(block: Block, following: Block) -> bool:
