@@ -19,8 +19,11 @@ _CONTEXT = pa.struct(dict.fromkeys(Context._fields, pa.string()))
 _EMPTY_HASH = blake2b(digest_size=8)
 
 
-def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
-    """A note marked `settled` is only a source: its stored verdicts still hold."""
+def split_notes(notes: pa.Table, policy: Policy, splitter: Splitter | None = None) -> pa.Table:
+    """A note marked `settled` is only a source: its stored verdicts still hold.
+
+    A `splitter` has split the earlier notes of the first chart, and goes on with these.
+    """
     if "status" in notes.column_names:
         notes = notes.filter(pc.fill_null(pc.not_equal(notes["status"], "retracted"), True))
     notes = in_order(notes)
@@ -28,7 +31,7 @@ def split_notes(notes: pa.Table, policy: Policy) -> pa.Table:
     charts = np.arange(len(notes)) if policy.scope == "note" else _numbered(notes["patient_id"])
     fields: list[Any] = []  # flat, so that the garbage collector has no snippets to go through
     counts, width = np.zeros(len(texts), np.int64), len(Snippet._fields)
-    for note, snippets in enumerate(_split(texts, charts, policy.site.headers)):
+    for note, snippets in enumerate(_split(texts, charts, policy.site.headers, splitter)):
         counts[note] = len(snippets)
         for snippet in snippets:
             fields += snippet
@@ -72,10 +75,10 @@ def charts_of(table: pa.Table) -> Iterator[pa.Table]:
 
 
 def _split(
-    texts: list[str], charts: np.ndarray, headers: frozenset[str]
+    texts: list[str], charts: np.ndarray, headers: frozenset[str], splitter: Splitter | None
 ) -> Iterator[list[Snippet]]:
-    for text, opens_chart in zip(texts, np.diff(charts, prepend=-1), strict=True):
-        if opens_chart:
+    for text, opens_chart in zip(texts, np.diff(charts, prepend=0), strict=True):
+        if opens_chart or splitter is None:
             splitter = Splitter(headers)
         yield splitter.split(text)
 

@@ -14,15 +14,16 @@ from clinsts.notes.order import in_order
 from clinsts.notes.schema import NOTE_SCHEMA
 from clinsts.pipeline.api import Location
 from clinsts.pipeline.memory.decider import Decider, shown
+from clinsts.pipeline.memory.growing import Prepared, decide_rest
 from clinsts.pipeline.memory.standing import check_chart_sizes, standing_notes
 from clinsts.pipeline.store.folder import is_any
 from clinsts.redundancy.schema import SNIPPET_SCHEMA
-from clinsts.redundancy.stages import decide_notes
 
 
 class _Record(NamedTuple):
     notes: pa.Table  # in order
     snippets: pa.Table  # with the judge's answers
+    prepared: Prepared | None = None
 
 
 class Chart:
@@ -82,13 +83,14 @@ class Chart:
         check_chart_sizes(notes)
         settled = _shared_start(record.notes, notes)
         snippets = record.snippets.filter(is_any("note_id", notes["note_id"][:settled].to_pylist()))
+        prepared = record.prepared
         if settled < notes.num_rows:
-            marks = pa.array([at < settled for at in range(notes.num_rows)])
-            marked = notes.append_column("settled", marks)
-            decided = decide_notes(marked, self._policy, self._models, record.snippets)
+            decided, prepared = decide_rest(
+                notes, settled, prepared, record.snippets, self._policy, self._models
+            )
             snippets = pa.concat_tables([snippets, decided]).combine_chunks()
         own = snippets.filter(is_any("note_id", new["note_id"].to_pylist()))
-        return _Record(notes, snippets), shown(own)
+        return _Record(notes, snippets, prepared), shown(own)
 
     def _check_one_patient(self, notes: pa.Table) -> None:
         if self._policy.scope == "note":  # where a note that names no patient is its own

@@ -7,6 +7,7 @@ import pytest
 
 import clinsts
 from clinsts.scoring.judge.model import Judge
+from clinsts.text.split import Splitter
 from tests.pipeline.archives import FIRST, SECOND, decisions, note
 
 THIRD = "Takes 50 mg of metoprolol twice a day.\nLives on her own, and her building has no lift."
@@ -71,6 +72,20 @@ def test_a_preview_is_what_add_would_give_and_is_forgotten():
     preview = chart.preview(STAY[1])
     assert (chart.notes, chart.snippets) == (notes, snippets)
     assert verdicts(preview) == ["new", "copied"] and chart.add(STAY[1]) == preview
+
+
+def test_a_note_is_split_once_and_by_the_notes_that_were_added_before_it(monkeypatch):
+    lines = ["Aspirin 81 mg daily", "Senna 2 tablets at night", "Metformin 500 mg daily"]
+    texts = "\n".join(lines[:2]), "", " ".join(lines)
+    stay = [note(f"n{day}", day=day, text=text) for day, text in enumerate(texts, 1)]
+    expected, split, seen = clinsts.decide(stay, exact_only=True), Splitter.split, []
+    monkeypatch.setattr(Splitter, "split", lambda own, text: seen.append(text) or split(own, text))
+    chart = clinsts.Chart(stay[:1], exact_only=True)
+    chart.preview(note("draft", day=2, text=lines[2]))
+    for later in stay[1:]:
+        chart.add(later)
+    assert chart.snippets == expected and len(expected) == 5
+    assert seen.count(texts[0]) == 1
 
 
 @pytest.mark.parametrize(
