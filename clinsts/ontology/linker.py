@@ -19,7 +19,7 @@ class Linker(Generic[Value]):
 
     def spans(self, words: Sequence[str]) -> Iterator[tuple[int, int, Value]]:
         """Start, end and value of the longest terms, from left to right and without overlap."""
-        keys = [word_key(word) for word in words]
+        keys = list(map(word_key, words))
         terms, prefixes = self._terms, self._prefixes
         resume = 0
         for start, key in enumerate(keys):

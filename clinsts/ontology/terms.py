@@ -1,7 +1,8 @@
 """One spelling for a term, whatever its case, punctuation and number."""
 
 import re
-from functools import lru_cache
+
+from clinsts.text.memo import Memo
 
 _WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
 _TOKEN = re.compile(_WORD.pattern + r"|[,;:.()]")
@@ -16,7 +17,7 @@ def term_key(phrase: str) -> str:
     return " ".join(_singular(word) for word in _WORD.findall(phrase.lower()))
 
 
-word_key = lru_cache(maxsize=100_000)(term_key)
+word_key = Memo(term_key).__getitem__
 
 
 def _singular(word: str) -> str:

@@ -1,82 +1,90 @@
-"""One patient's snippets and wordings as plain lists, and when each wording was last said."""
+"""The snippets of whole charts as arrays, and when each wording was last said.
 
-from collections import defaultdict
-from functools import cached_property, lru_cache
+Here a wording goes by the row in which it is first said, so no two charts share one.
+"""
+
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.ontology.mesh import MeshIndex
+from clinsts.redundancy.arrays import NONE, column, first_alike
 from clinsts.redundancy.concepts import decode_mentions, decode_words
-from clinsts.redundancy.copies import NONE, wordings_of
-from clinsts.redundancy.reasons import Quoted, changes_between
-from clinsts.redundancy.schema import Change
 from clinsts.redundancy.veto import Exact
 from clinsts.scoring.judge.reading import judged_words
-from clinsts.text.occasions import DAY, is_one_occasion, occasions_of
+from clinsts.text.occasions import DAY, STANDING, is_one_occasion, occasions_of
+
+_READINGS_KEPT = 2_000
 
 
-class ChartState:
-    def __init__(self, rows: pa.Table, mesh: MeshIndex, occasions: Path) -> None:
-        self.rows, self.wordings, self.mesh = rows, wordings_of(rows), mesh
-        self.wording_of: list[int] = rows["wording"].to_numpy().tolist()
-        self.note_of: list[int] = rows["note"].to_numpy().tolist()
-        self.said: list[str] = self.wordings["said"].to_pylist()
-        self.last = [NONE] * len(self.said)  # a row for each wording
-        self.said_in: defaultdict[int, set[int]] = defaultdict(set)
-        for note, wording in zip(self.note_of, self.wording_of, strict=True):
-            self.said_in[note].add(wording)
-        self._times = rows["timestamp"].cast(pa.int64()).to_pylist()
-        self._classifier = occasions
+class Charts:
+    def __init__(self, table: pa.Table, mesh: MeshIndex) -> None:
+        self.table, self.mesh = table, mesh
+        self._columns = {name: column(table, name) for name in table.column_names}
+        is_first = self._columns["said"].is_valid().to_numpy(zero_copy_only=False)
+        self._firsts = np.append(np.flatnonzero(is_first), NONE)
+        self._offsets = (np.cumsum(is_first) - is_first)[first_alike(table["chart"].to_numpy())]
+        self.notes = table["note"].to_numpy()
+        self.wordings = self.named(table["wording"].to_numpy(), slice(None))
+        self.twins = self.named(table["twin"].to_numpy(), slice(None))
+        self.before = _said_before(self.wordings)
+        # The same as lists, which are quicker to read one row at a time.
+        self.wording_of: list[int] = self.wordings.tolist()
+        self.note_of: list[int] = self.notes.tolist()
+        self.last = [NONE] * (len(table) + 1)  # by wording; the headers have the final place
+        self._times = table["timestamp"].cast(pa.int64()).to_numpy().astype(float)
+        self._occasions = np.full(len(table), STANDING, object)
+        self._note_starts = np.searchsorted(self.notes, np.arange(self.notes[-1] + 2)).tolist()
+        self._cells: dict[str, np.ndarray] = {}
+        self._said_in: dict[int, set[int]] = {}
         self._exact: dict[int, Exact] = {}
 
-    def of_wording(self, name: str, wording: int) -> str:
-        return self.wordings[name][wording].as_py()
+    def named(self, numbers: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        """The wordings that have these numbers in the charts of these rows."""
+        return self._firsts[np.where(numbers == NONE, NONE, numbers + self._offsets[rows])]
+
+    def cell(self, name: str, row: int) -> str:
+        if name not in self._cells:
+            self._cells[name] = self._columns[name].to_numpy(zero_copy_only=False)
+        return self._cells[name][row]
+
+    def said_in(self, note: int) -> set[int]:
+        if note not in self._said_in:
+            start, end = self._note_starts[note : note + 2]
+            self._said_in[note] = set(self.wording_of[start:end])
+        return self._said_in[note]
 
     def exact(self, wording: int) -> Exact:
         if wording not in self._exact:
-            if "words" in self.wordings.column_names:
-                words = decode_words(self.of_wording("words", wording))
-                mentions = decode_mentions(self.of_wording("concepts", wording))
+            if len(self._exact) > _READINGS_KEPT:
+                self._exact.clear()
+            if "words" in self._columns:
+                words = decode_words(self.cell("words", wording))
+                mentions = decode_mentions(self.cell("concepts", wording))
             else:
-                words, mentions = judged_words(self.said[wording], self.mesh), []
+                words, mentions = judged_words(self.cell("said", wording), self.mesh), []
             self._exact[wording] = Exact(words, mentions, self.mesh)
         return self._exact[wording]
 
-    def changes(self, earlier: int, later: int) -> list[Change]:
-        """Between two rows."""
-        old, new = (
-            Quoted(self.rows["body"][row].as_py(), self.exact(self.wording_of[row]))
-            for row in (earlier, later)
-        )
-        return changes_between(old, new)
+    def read_occasions(self, rows: np.ndarray, classifier: Path) -> None:
+        """Only these rows can then be the later of `is_one_occasion`."""
+        own = occasions_of(self._columns["body"].take(self.wordings[rows]), classifier)
+        paths = pc.binary_join(self._columns["section_path"].take(rows), " ")
+        # Under a header such as OVERNIGHT EVENTS, anything is a report of the day.
+        self._occasions[rows] = np.where(occasions_of(paths, classifier) == DAY, DAY, own)
 
-    def is_one_occasion(self, earlier: int, later: int) -> bool:
-        if self.note_of[earlier] == self.note_of[later]:
-            return True
-        wording = self.wording_of[later]
-        occasion = DAY if self._is_under_the_day[later] else self._occasions.get(wording)
-        if occasion is None:
-            occasion = _occasion(self.of_wording("body", wording), self._classifier)
-        return is_one_occasion(occasion, self._times[earlier], self._times[later])
-
-    @cached_property
-    def _occasions(self) -> dict[int, str]:
-        """Of the wordings that are said more than once, which cost less together."""
-        repeated = np.flatnonzero(np.bincount(self.rows["wording"].to_numpy() + 1)[1:] > 1)
-        texts = self.wordings["body"].take(repeated).to_pylist()
-        return dict(zip(repeated.tolist(), occasions_of(texts, self._classifier), strict=True))
-
-    @cached_property
-    def _is_under_the_day(self) -> list[bool]:
-        """Under a header such as OVERNIGHT EVENTS."""
-        paths = pc.binary_join(self.rows["section_path"], " ").combine_chunks().dictionary_encode()
-        days = [_occasion(path, self._classifier) == DAY for path in paths.dictionary.to_pylist()]
-        return np.array(days)[paths.indices.to_numpy()].tolist()
+    def is_one_occasion(self, earlier: Any, later: Any) -> Any:
+        """Of two rows, or of two arrays of rows."""
+        is_near = is_one_occasion(self._occasions[later], self._times[earlier], self._times[later])
+        return is_near | (self.notes[earlier] == self.notes[later])
 
 
-@lru_cache(maxsize=5_000)
-def _occasion(text: str, classifier: Path) -> str:
-    return occasions_of([text], classifier)[0]
+def _said_before(wordings: np.ndarray) -> np.ndarray:
+    """For each row, the latest earlier one with its wording."""
+    order = np.argsort(wordings, kind="stable")
+    before = np.full(len(wordings), NONE)
+    before[order[1:]] = order[:-1]
+    return np.where((wordings == NONE) | (wordings == np.arange(len(wordings))), NONE, before)

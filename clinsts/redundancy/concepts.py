@@ -1,9 +1,9 @@
 """Link snippets to MeSH, and carry the links between stages as compact text."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -29,18 +29,13 @@ def add_concepts(table: pa.Table, mesh: MeshIndex, resolve: Resolve | None = Non
     return table
 
 
-def lca_scores(table: pa.Table, sources: Mapping[int, int], mesh: MeshIndex) -> pa.Array:
-    """For each row in `sources`, the LCA score against its source."""
+def lca_scores(earlier: list[str], later: list[str], mesh: MeshIndex) -> list[float]:
+    """Of pairs of `concepts`. NaN where either text has none."""
     from clinsts.scoring.lca import concept_similarity
 
-    places = table["chart"].to_numpy().astype(np.int64) << 32 | table["wording"].to_numpy()
-    firsts = np.flatnonzero(table["said"].is_valid().to_numpy())
-    scores, known = np.full(len(table), np.nan), places[firsts]
-    for row, source in sources.items():
-        linked = table["concepts"].take(firsts[np.searchsorted(known, places[[source, row]])])
-        old, new = ([m.concept for m in decode_mentions(one)] for one in linked.to_pylist())
-        scores[row] = concept_similarity(old, new, mesh) if old and new else np.nan
-    return pa.array(scores, from_pandas=True)
+    linked = ([[m.concept for m in decode_mentions(one)] for one in s] for s in (earlier, later))
+    pairs = zip(*linked, strict=True)
+    return [concept_similarity(old, new, mesh) if old and new else math.nan for old, new in pairs]
 
 
 def decode_words(encoded: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Settle the verdicts, and name each snippet's source and origin."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.ontology.mesh import MeshIndex
-from clinsts.redundancy.chart import ChartState
+from clinsts.redundancy.arrays import NONE
+from clinsts.redundancy.chart import Charts
+from clinsts.redundancy.concepts import lca_scores
 from clinsts.redundancy.near_lines import NearLines
 from clinsts.redundancy.policy import Policy
 from clinsts.redundancy.schema import (
@@ -21,9 +22,8 @@ from clinsts.redundancy.schema import (
     SNIPPET_SCHEMA,
     Change,
 )
-from clinsts.redundancy.snippets import charts_of
 from clinsts.redundancy.standing import Standing
-from clinsts.redundancy.verdicts import Verdict, verdicts
+from clinsts.redundancy.verdicts import Verdicts, verdicts
 from clinsts.scoring.judge.files import OCCASIONS, SHIPPED
 from clinsts.text.site import section_name
 
@@ -44,91 +44,87 @@ def settle(
     if not len(table):
         return SNIPPET_SCHEMA.empty_table()
     table = table.combine_chunks()
-    decided = [one for rows in charts_of(table) for one in _decide(rows, policy, mesh, models)]
-    _keep_fragments(decided, table["is_tail"].to_numpy())
-    names, source, twin, confidence, score, changes = zip(*decided, strict=True)
-    rows, source_back, twin_back = np.arange(len(table)), np.array(source), np.array(twin)
+    chart = Charts(table, mesh)
+    found = _decide(chart, policy, models)
+    _keep_fragments(found, table["is_tail"].to_numpy())
+    rows, has_source, has_twin = np.arange(len(table)), found.source != NONE, found.twin != NONE
     columns: _Columns = {"judged": pa.nulls(len(table), JUDGED)}
     columns |= {name: table[name] for name in table.column_names}
-    columns |= {"verdict": pa.array(names), "changes": pa.array(changes, CHANGES)}
-    columns["confidence"] = pc.round(pa.array(confidence, pa.float64()), 3)
-    columns |= _scores(table, decided, pa.array(score, pa.float64()), mesh, models)
-    sources = pa.array(rows - source_back, mask=source_back == 0)
+    columns |= {"verdict": pa.array(found.name, pa.string()), "changes": _changes(found)}
+    columns["confidence"] = pc.round(pa.array(found.confidence, from_pandas=True), 3)
+    columns |= _scores(chart, found, models)
+    sources = pa.array(found.source, mask=~has_source)
     for name in ("note_id", "start", "end"):
         columns[f"source_{name}"] = table[name].take(sources)
-    is_exact = pc.equal(table["body"], table["body"].take(rows - twin_back)).to_numpy()
-    match = np.select([(twin_back > 0) & is_exact, twin_back > 0, source_back > 0], [0, 1, 2], 3)
+    twins = np.where(has_twin, found.twin, rows)
+    is_exact = pc.equal(table["body"], table["body"].take(twins)).to_numpy()
+    match = np.select([has_twin & is_exact, has_twin, has_source], [0, 1, 2], 3)
     columns["match"] = pa.array(["exact", "normalized", "semantic", None]).take(match)
-    repeats = pc.is_in(columns["verdict"], pa.array([COPIED, PARAPHRASE]))
-    columns["redundant"] = pc.and_not(repeats, _is_kept_section(table, policy))
+    repeats = _are_repeats(found)
+    columns["redundant"] = pa.array(repeats & ~_is_kept_section(table, policy))
     # An old statement pasted back keeps its origin. A new occasion is its own.
-    is_new = pc.equal(columns["verdict"], NEW).to_numpy(False)
-    back = np.where(repeats.to_numpy(False), source_back, np.where(is_new, 0, twin_back))
-    columns["origin_note_id"] = _own_origins(table, stored).take(_roots(rows - back))
+    parents = np.select([repeats, found.name == NEW], [found.source, rows], twins)
+    columns["origin_note_id"] = _own_origins(table, stored).take(_roots(parents))
     snippets = pa.table([columns[name] for name in SNIPPET_SCHEMA.names], schema=SNIPPET_SCHEMA)
     return snippets.filter(pc.invert(table["settled"]))
 
 
-def _decide(
-    rows: pa.Table, policy: Policy, mesh: MeshIndex, models: "Models | None"
-) -> Iterator[Verdict]:
-    judge = models.judge.files if models else SHIPPED
-    chart = ChartState(rows, mesh, judge.folder / OCCASIONS)
+def _decide(chart: Charts, policy: Policy, models: "Models | None") -> Verdicts:
     if models is None:
-        return verdicts(chart, NearLines(chart), None)
+        return verdicts(chart, NearLines(chart), SHIPPED.folder / OCCASIONS)
+    judge = models.judge.files
     threshold = models.similarity_threshold if policy.threshold is None else policy.threshold
-    return verdicts(chart, Standing(chart, judge.settings.cuts, threshold), 1.0)
+    standing = Standing(chart, judge.settings.cuts, threshold)
+    return verdicts(chart, standing, judge.folder / OCCASIONS)
 
 
-def _keep_fragments(decided: list[Verdict], is_tail: np.ndarray) -> None:
-    """Where a cut is in doubt, neither part is hidden unless both repeat neighbours."""
-    tails = np.flatnonzero(is_tail).tolist()
-    for tail in tails + tails[::-1]:
-        parts = decided[tail - 1], decided[tail]
-        repeats = [part.name in (COPIED, PARAPHRASE) for part in parts]
-        for at, part, is_hidden in zip((tail - 1, tail), parts, repeats, strict=True):
-            if is_hidden and not all(repeats):
-                decided[at] = part._replace(name=NEW, changes=[Change("fragment", None, None)])
+def _are_repeats(found: Verdicts) -> np.ndarray:
+    return (found.name == COPIED) | (found.name == PARAPHRASE)
 
 
-def _scores(
-    table: pa.Table,
-    decided: list[Verdict],
-    score: pa.Array,
-    mesh: MeshIndex,
-    models: "Models | None",
-) -> _Columns:
+def _keep_fragments(found: Verdicts, is_tail: np.ndarray) -> None:
+    """Where a cut is in doubt, no part of the sentence is hidden unless all of them repeat."""
+    repeats, sentences = _are_repeats(found), np.cumsum(~is_tail)
+    rows = np.flatnonzero(repeats & np.isin(sentences, sentences[~repeats]))
+    found.name[rows] = NEW
+    found.changes.update({row: [Change("fragment", None, None)] for row in rows.tolist()})
+
+
+def _changes(found: Verdicts) -> pa.Array:
+    places = np.zeros(len(found.name), int)
+    places[list(found.changes)] = np.arange(len(found.changes)) + 1
+    return pa.array([[], *found.changes.values()], CHANGES).take(places)
+
+
+def _scores(chart: Charts, found: Verdicts, models: "Models | None") -> _Columns:
     """A changed medication has the LCA score of its concepts, where both snippets have some."""
     if models is None:
-        return {"score": score, "scorer": pa.nulls(len(table), pa.string())}
-    from clinsts.redundancy.concepts import lca_scores
-
-    names = [one.name for one in decided]
-    medications = np.flatnonzero(pc.equal(table["sentence_type"], "MED").to_numpy()).tolist()
-    lca = lca_scores(
-        table, {at: at - decided[at].source for at in medications if names[at] == CHANGED}, mesh
+        nulls = pa.nulls(len(found.name))
+        return {"score": nulls.cast(pa.float64()), "scorer": nulls.cast(pa.string())}
+    is_medication = pc.equal(chart.table["sentence_type"], "MED").to_numpy()
+    rows = np.flatnonzero(is_medication & (found.name == CHANGED))
+    old, new = (
+        chart.table["concepts"].take(chart.wordings[at]) for at in (found.source[rows], rows)
     )
-    own = models.similarity.name if models.similarity else models.judge.name
-    scorers = [
-        None if one.score is None
-        else "normalizer" if one.confidence == 1
-        else own if one.name == PARAPHRASE
-        else models.judge.name
-        for one in decided
-    ]  # fmt: skip
+    lca = np.full(len(found.name), np.nan)
+    lca[rows] = lca_scores(old.to_pylist(), new.to_pylist(), chart.mesh)
+    own = (models.similarity or models.judge).name
+    has_lca = ~np.isnan(lca)
+    cases = [has_lca, np.isnan(found.score), found.confidence == 1, found.name == PARAPHRASE]
+    scorers = pa.array(["lca", None, "normalizer", own, models.judge.name])
     return {
-        "score": pc.round(pc.coalesce(lca, score), 3),
-        "scorer": pc.if_else(lca.is_valid(), "lca", pa.array(scorers, pa.string())),
+        "score": pc.round(pa.array(np.where(has_lca, lca, found.score), from_pandas=True), 3),
+        "scorer": scorers.take(np.select(cases, [0, 1, 2, 3], 4)),
     }
 
 
-def _is_kept_section(table: pa.Table, policy: Policy) -> pa.Array:
+def _is_kept_section(table: pa.Table, policy: Policy) -> np.ndarray:
     kept = np.zeros(len(table), bool)
     if policy.site.keep_sections:
         paths = table["section_path"].combine_chunks()
         named = [section_name(n) in policy.site.keep_sections for n in paths.flatten().to_pylist()]
         kept[pc.list_parent_indices(paths).to_numpy()[np.array(named, bool)]] = True
-    return pa.array(kept)
+    return kept
 
 
 def _roots(parents: np.ndarray) -> np.ndarray:

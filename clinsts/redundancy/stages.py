@@ -30,7 +30,7 @@ ENGINE_VERSION = 2
 
 def add_types(table: pa.Table) -> pa.Table:
     distinct = pc.dictionary_encode(table["body"].combine_chunks())
-    types = pa.array(load_classifier().classify(distinct.dictionary.to_pylist()), pa.string())
+    types = pa.array(load_classifier().classify(distinct.dictionary), pa.string())
     at = table.column_names.index("sentence_type")
     return table.set_column(at, "sentence_type", types.take(distinct.indices))
 

@@ -6,20 +6,14 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-import pyarrow.compute as pc
-
-from clinsts.redundancy.chart import ChartState
-from clinsts.redundancy.copies import NONE
+from clinsts.redundancy.answers import SURE, Answers
+from clinsts.redundancy.arrays import NONE
+from clinsts.redundancy.chart import Charts
 from clinsts.scoring.judge.files import Cuts
-from clinsts.scoring.judge.model import Answer
 from clinsts.text.split.context import PAST
 
 _SHORT_LINE = 4  # words
 _CONTEXT = ("frame", "topic")
-_EVEN_ODDS = 0.5
-_SURE = 0.95
-_RETRIEVERS_SAY = 0.6  # beside the judge's 1
-_EVEN = 0.7  # a relatedness that tells neither for nor against a change
 _SAYS_AS_MUCH = 4.3  # a score
 
 
@@ -35,40 +29,33 @@ class Link(NamedTuple):
 class Standing:
     """A family is a wording and all that it covers. What changes one member outdates them all."""
 
-    def __init__(self, chart: ChartState, cuts: Cuts, threshold: float) -> None:
+    certain: float | None = 1.0
+
+    def __init__(self, chart: Charts, cuts: Cuts, threshold: float) -> None:
         self._chart, self._cuts, self._threshold = chart, cuts, threshold
-        self._family = list(range(len(chart.said)))
+        self._family = list(range(len(chart.table)))
         self._rivals: defaultdict[int, dict[int, Link]] = defaultdict(dict)  # by wording
         self._family_rivals: defaultdict[int, dict[int, Link]] = defaultdict(dict)
         self._covers: defaultdict[int, list[Link]] = defaultdict(list)
         self._changed: dict[tuple[int, int], float] = {}
         self._doubts: dict[int, float] = {}
-        self._twins = chart.wordings["twin"].to_pylist()
-        self._answers: defaultdict[int, list[tuple[int, int, float, Answer]]] = defaultdict(list)
-        between, judged = (chart.rows[name].combine_chunks() for name in ("between", "judged"))
-        fields = (
-            pc.list_parent_indices(between),
-            *between.flatten().flatten(),
-            *judged.flatten().flatten()[1:],
-        )
-        for row, old, new, related, *answer in zip(*(f.to_pylist() for f in fields), strict=True):
-            self._answers[row].append((old, new, related, Answer(*answer)))
+        self._twins = chart.twins.tolist()
+        self._answers = Answers(chart, cuts)
+        self.bears_on, self.may_cover = self._answers.bears_on, self._answers.may_cover
 
     def covers(self, row: int, wording: int) -> list[Link]:
         """Take in the answers that this row asked for, and give the wordings that cover it."""
-        for old, new, related, answer in self._answers.get(row, ()):
-            score = None if math.isnan(answer.score) else answer.score
-            changed = self._changed[old, new] = _weighed(answer.changed, related)
+        for old, new, is_cover, covered, changed, figure in self._answers.asked_by(row):
+            score = None if math.isnan(figure) else figure
+            self._changed[old, new] = changed
             if (new, old) in self._changed:
                 changed = self._reconsider(old, new)
-            # The same words are all but covered already: the judge has only the header to weigh.
-            cut = _EVEN_ODDS if self._twins[new] == old else self._cuts.covered
-            if answer.covered >= cut:
-                self._take_cover(old, new, Link(old, answer.covered, score))
+            if is_cover:
+                self._take_cover(old, new, Link(old, covered, score))
             elif changed >= self._cuts.outdates:
                 self.oppose(old, Link(new, changed, score))
             else:
-                self._doubts[new] = max(answer.covered, self._doubts.get(new, 0))
+                self._doubts[new] = max(covered, self._doubts.get(new, 0))
         return self._covers.get(wording, [])
 
     def outdating(self, source: int, row: int) -> Link | None:
@@ -85,14 +72,14 @@ class Standing:
     def replaced(self, row: int) -> Link | None:
         """The wording that this one most surely changes. One that its note repeats is a sibling."""
         chart = self._chart
-        here = chart.said_in[chart.note_of[row]]
+        here = chart.said_in(chart.note_of[row])
         rivals = [
             link
             for link in self._rivals.get(chart.wording_of[row], {}).values()
             if (link.confidence or 1) >= self._cuts.changed and link.wording not in here
         ]
         best = max((link.confidence or 0 for link in rivals), default=0)
-        sure = (link for link in rivals if (link.confidence or 0) >= min(best, _SURE) - 0.05)
+        sure = (link for link in rivals if (link.confidence or 0) >= min(best, SURE) - 0.05)
         return max(sure, key=self._last, default=None)
 
     def novelty(self, wording: int) -> float | None:
@@ -117,10 +104,10 @@ class Standing:
         """What the judge would hide may yet be kept for its context, the veto or the threshold."""
         earlier, later = self._chart.exact(old), self._chart.exact(new)
         if self._twins[new] == old:
-            frames, topics = ({self._chart.of_wording(n, w) for w in (old, new)} for n in _CONTEXT)
+            frames, topics = ({self._chart.cell(n, w) for w in (old, new)} for n in _CONTEXT)
             if len(frames) > 1 and frames != {"", PAST}:
                 self.oppose(old, Link(new, None, link.score, is_direct=False))
-            is_short = self._chart.of_wording("body", new).count(" ") < _SHORT_LINE
+            is_short = self._chart.cell("body", new).count(" ") < _SHORT_LINE
             if not (len(frames) > 1 or (is_short and all(topics)) or earlier.vetoes(later)):
                 self._cover(new, link)
         elif not earlier.vetoes(later):
@@ -144,9 +131,9 @@ class Standing:
                 if chart.last[other] <= since or self._family[other] == family:
                     continue
                 # Two lines that stood side by side are seldom an old and a new value.
-                stood_together = then != now and other in chart.said_in[then]
-                is_weak = (link.confidence or 0) < _SURE
-                if not (stood_together and (is_weak or other in chart.said_in[now])):
+                stood_together = then != now and other in chart.said_in(then)
+                is_weak = (link.confidence or 0) < SURE
+                if not (stood_together and (is_weak or other in chart.said_in(now))):
                     yield link
 
     def _unanswered(self, source: int, own: int) -> Iterator[Link]:
@@ -160,10 +147,3 @@ class Standing:
 
     def _last(self, link: Link) -> int:
         return self._chart.last[link.wording]
-
-
-def _weighed(changed: float, related: float) -> float:
-    """The judge may find a change between two things that the retriever knows to be unrelated."""
-    related = min(related, _SURE)
-    prior = (related / (1 - related) * (1 - _EVEN) / _EVEN) ** _RETRIEVERS_SAY
-    return changed * prior / (changed * prior + 1 - changed)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from clinsts.ontology.concept import Mention
@@ -13,8 +14,8 @@ from clinsts.text.facts.lexicon import DRUG
 from clinsts.text.facts.statement import read_facts
 
 _NUMERAL = re.compile(r"(?<![\w.])-?\d*\.?\d+\+*|\d*\.?\d+")
-_TICKS = ("[x]", "[X]", "[]")
-_SIGNS = ("positive", "negative")
+_TICKS = frozenset({"[x]", "[X]", "[]"})
+_SIGNS = frozenset({"positive", "negative"})
 _OPPOSITE = {">": "<", "<": ">", "positive": "negative", "negative": "positive"}
 
 
@@ -23,32 +24,42 @@ class Exact:
 
     def __init__(self, words: Sequence[str], mentions: Sequence[Mention], mesh: MeshIndex) -> None:
         self.words, self.mentions, self._mesh = words, mentions, mesh
-        self.facts = read_facts(words, mesh.drug_names())
+
+    @cached_property
+    def facts(self) -> list[Item]:
+        return read_facts(self.words, self._mesh.drug_names())
 
     def vetoes(self, later: "Exact") -> bool:
         checks = self._numbers, self._drugs, self._sides, self._signs, self._ticks, self._capitals
-        return any(any(check(later)) for check in checks)
+        return self.words != later.words and any(any(check(later)) for check in checks)
 
     def _numbers(self, later: "Exact") -> Iterator[bool]:
-        own = [item for item in self.facts if item.quantity]
-        numerals = {n for item in self.facts for n in _numerals(item.key)} | {"1"}
-        numerals |= _numerals(" ".join(self.words))
-        for item in later.facts:
-            if item.quantity and all(item.key != old.key for old in own):
+        theirs = [item for item in later.facts if item.quantity]
+        own = [item for item in self.facts if item.quantity] if theirs else []
+        for item in theirs:
+            if all(item.key != old.key for old in own):
                 written = _numerals(item.text)
+                yield not written <= self._written_numbers
                 alike = [old for old in own if _numerals(old.text) == written]
-                yield not written <= numerals
                 yield bool(alike) and all(_clash(old, item) for old in alike)
 
+    @cached_property
+    def _written_numbers(self) -> set[str]:
+        return _numerals(" ".join(["1", *self.words, *(item.key for item in self.facts)]))
+
     def _drugs(self, later: "Exact") -> Iterator[bool]:
-        keys, ancestors = set(map(word_key, self.words)), hierarchy_of(self._mesh).ancestors
-        for item in later.facts:
-            if item.kind == DRUG and item.key not in keys:
+        drugs = [item for item in later.facts if item.kind == DRUG]
+        keys = set(map(word_key, self.words)) if drugs else ()
+        for item in drugs:
+            if item.key not in keys:
+                ancestors = hierarchy_of(self._mesh).ancestors
                 named = {m.concept.id for m in later.mentions if m.start <= item.start < m.end}
                 yield all(named.isdisjoint(ancestors(m.concept)) for m in self.mentions)
 
     def _sides(self, later: "Exact") -> Iterator[bool]:
-        own, theirs = ({i.key for i in text.facts if i.kind == "side"} for text in (self, later))
+        if not (theirs := {item.key for item in later.facts if item.kind == "side"}):
+            return
+        own = {item.key for item in self.facts if item.kind == "side"}
         if own and len(own | theirs) > len(own):
             # Both sides are the left and the right, which is for the judge to see.
             yield len(own) == 1 and not ("bilateral" in own and len(theirs) == 2)
@@ -56,25 +67,26 @@ class Exact:
 
     def _signs(self, later: "Exact") -> Iterator[bool]:
         """The normaliser spells the sign of ER+ as a word."""
+        if _SIGNS.isdisjoint(later.words):
+            return
         own, theirs = ({p for p in pairwise(t.words) if p[1] in _SIGNS} for t in (self, later))
         for word, sign in theirs - own:
             yield (word, _OPPOSITE[sign]) in own
 
     def _ticks(self, later: "Exact") -> Iterator[bool]:
+        if _TICKS.isdisjoint(self.words):
+            return
         own, theirs = (
-            {pair for pair in pairwise(["", *text.words, ""]) if not set(pair).isdisjoint(_TICKS)}
+            {pair for pair in pairwise(["", *text.words, ""]) if not _TICKS.isdisjoint(pair)}
             for text in (self, later)
         )
-        yield bool(own) and not theirs <= own
+        yield not theirs <= own
 
     def _capitals(self, later: "Exact") -> Iterator[bool]:
         """The normaliser leaves capitals only where they are the meaning, as in MU and mU."""
-        own = {word.lower(): word for word in self.words}
-        for word in later.words:
-            yield (
-                word not in self.words
-                and own.get(word.lower(), word.lower()) != word.lower() != word
-            )
+        for word in set(later.words).difference(self.words, map(str.lower, later.words)):
+            own = [known for known in self.words if known.lower() == word.lower()]
+            yield bool(own) and own[-1] != word.lower()
 
 
 def _numerals(text: str) -> set[str]:

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from clinsts.errors import ClinstsError
 from clinsts.text.sentence_types_features import hashed_features
@@ -27,14 +28,15 @@ class TypeClassifier:
     weights: np.ndarray
     bias: np.ndarray
 
-    def classify(self, texts: Sequence[str]) -> list[str]:
+    def classify(self, texts: Sequence[str] | pa.Array) -> list[str]:
         batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
         return [self.labels[best] for batch in batches for best in self._best(batch).tolist()]
 
-    def _best(self, texts: Sequence[str]) -> np.ndarray:
+    def _best(self, texts: Sequence[str] | pa.Array) -> np.ndarray:
         rows, columns, values = hashed_features(texts)
-        scores = [np.bincount(rows, weights[columns] * values) for weights in self.weights]
-        return (np.column_stack(scores) + self.bias).argmax(axis=1)
+        starts = np.searchsorted(rows, np.arange(len(texts)))
+        sums = [np.add.reduceat(row.take(columns), starts, dtype=float) for row in self.weights]
+        return (np.column_stack(sums) * values[starts, None] + self.bias).argmax(axis=1)
 
     def save(self, path: Path) -> None:
         halved = self.weights.astype(np.float16)

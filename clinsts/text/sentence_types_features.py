@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-DIMENSIONS = 2**17
+from clinsts.text.normalize.codes import WordCodes
+
+_BITS = 17
+DIMENSIONS = 2**_BITS
 _MAX_CHARACTERS = 2_000
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[:/%]")
 _HASHES_PER_WORD = 4
@@ -23,23 +26,32 @@ class Features(NamedTuple):
     values: np.ndarray
 
 
-def hashed_features(texts: Sequence[str]) -> Features:
+def hashed_features(texts: Sequence[str] | pa.Array) -> Features:
     """Words, their beginnings and endings, and pairs of words."""
-    sentences = [["^", *_TOKEN.findall(text[:_MAX_CHARACTERS].lower())] for text in texts]
-    flat = chain.from_iterable(map(_word_hashes, chain.from_iterable(sentences)))
-    hashes = np.fromiter(flat, dtype=np.int64).reshape(-1, _HASHES_PER_WORD)
-    row_of_word = np.repeat(np.arange(len(texts)), [len(words) for words in sentences])
+    clipped = pc.utf8_slice_codeunits(pa.array(texts, pa.string()), 0, _MAX_CHARACTERS)
+    codes, counts = _HASHES.of(clipped)
+    words = counts // _HASHES_PER_WORD
+    ends = np.cumsum(words)
+    hashes = np.insert(codes.reshape(-1, _HASHES_PER_WORD), ends - words, _word_hashes("^"), axis=0)
     following = np.roll(hashes[:, 0], -1)
-    following[np.diff(row_of_word, append=-1) != 0] = 0
+    following[ends + np.arange(len(ends))] = 0
     bigrams = (hashes[:, 0] * 1_000_003 + following) >> 3
-    columns = np.column_stack([hashes, bigrams]) % DIMENSIONS
-    rows, columns = np.divmod(np.unique(row_of_word[:, None] * DIMENSIONS + columns), DIMENSIONS)
-    return Features(rows, columns, np.bincount(rows)[rows] ** -0.5)
+    cells = np.column_stack([hashes, bigrams]) & (DIMENSIONS - 1)
+    cells |= np.repeat(np.arange(len(words)) << _BITS, words + 1)[:, None]
+    cells = np.unique(cells)
+    rows = cells >> _BITS
+    return Features(rows, cells & (DIMENSIONS - 1), (np.bincount(rows) ** -0.5)[rows])
 
 
-@lru_cache(maxsize=100_000)
-def _word_hashes(word: str) -> tuple[int, ...]:
+def _word_hashes(word: str) -> list[int]:
     word = "0" if word.isdigit() else word
     # A short word is its own affix, and so counts once.
     parts = [word, f"{word[:4]}-", f"{word[:6]}-", f"-{word[-3:]}"] if len(word) > 4 else [word] * 4
-    return tuple(crc32(part.encode()) for part in parts)
+    return [crc32(part.encode()) for part in parts]
+
+
+def _written_hashes(written: str) -> list[int]:
+    return [one for word in _TOKEN.findall(written.lower()) for one in _word_hashes(word)]
+
+
+_HASHES = WordCodes(_written_hashes, ".,;")

@@ -27,14 +27,15 @@ def random_archive(rng):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_1_verdicts_depend_only_on_the_patients_earlier_text(seed):
+@pytest.mark.parametrize("exact_only", [False, True])
+def test_1_verdicts_depend_only_on_the_patients_earlier_text(seed, exact_only):
     rng = random.Random(seed)
     notes = random_archive(rng)
-    whole = decide(notes)
-    assert decide(rng.sample(notes, len(notes))) == whole
+    whole = decide(notes, exact_only=exact_only)
+    assert decide(rng.sample(notes, len(notes)), exact_only=exact_only) == whole
     kept = [note for note in notes if note["patient_id"] == "bob"][: rng.randint(1, 5)]
     ids = {note["note_id"] for note in kept}
-    assert decide(kept) == [row for row in whole if row["note_id"] in ids]
+    assert decide(kept, exact_only=exact_only) == [row for row in whole if row["note_id"] in ids]
 
 
 def test_1_a_night_asks_the_judge_only_about_new_pairs():
@@ -147,10 +148,32 @@ def test_5_what_agrees_with_a_statement_leaves_it_standing(standing, since):
     assert last(standing, since, standing)["verdict"] == "copied"
 
 
+@pytest.mark.parametrize(
+    "since",
+    [
+        ["Warfarin was stopped.", *["Warfarin leaflet is in her folder."] * 120],
+        ["Warfarin 2 mg daily.", "Warfarin 5 mg daily.", *["Warfarin 2 mg daily."] * 120],
+    ],
+    ids=["said once", "pasted back"],
+)
+def test_5_a_change_is_not_crowded_out_by_months_of_copies(since):
+    old = "Warfarin 5 mg daily."
+    assert last(old, *since, old, exact_only=True)["verdict"] == "changed"
+
+
 def test_6_a_new_occasion_is_new():
     line = "Transfused 2 units today."
     assert last(line, line)["verdict"] == "new"
     assert last(f"{line}\n{line}")["verdict"] == "copied"
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [("No events overnight.", "new"), ("Influenza vaccine was given.", "copied")],
+)
+def test_6_with_no_time_only_a_report_of_the_day_is_new(line, verdict):
+    first, second = chart(line, line)
+    assert decide([first | {"timestamp": None}, second], exact_only=True)[-1]["verdict"] == verdict
 
 
 @pytest.mark.parametrize(("days", "verdict"), [(3, "copied"), (365, "new")])

@@ -1,6 +1,7 @@
 import pytest
 
 from clinsts.ontology.reading import model_text
+from clinsts.text.normalize.tokens import tokenize
 
 
 @pytest.mark.parametrize(
@@ -32,3 +33,17 @@ def test_context_settles_ambiguous_shorthand(text, sense):
 
 def test_shorthand_that_nothing_settles_is_left_alone():
     assert model_text("Discussed MS.") == "discussed MS."
+
+
+GLUED = {
+    "5,000": "5000", "2,5 mg": "2.5 mg", "1 1/2": "1.5", "K=4": "K : 4", "Q.6 hrs": "every 6 hours",
+    "71 y/o F": "71 year old woman", "71M, fell": "71 year old man , fell",
+    "2x/day": "2 times a day", "A&Ox3": "A & O x 3", "T2aN0M0": "T2a N0 M0", "cT2": "clinical T2",
+    "G2 P1": "gravida 2 para 1", "32w 3d": "32 weeks 3 days", "C2D8": "cycle 2 day 8",
+    "on D3": "on day 3", "3:30 PM": "1530", "at 08:15": "at 0815", "POD#2": "POD 2",
+    "2nd": "second", "12th": "12", "2024-01-05": "01/05/2024", "1 - .5": "1 to .5",
+}  # fmt: skip
+
+
+def test_shorthand_that_is_glued_to_a_number_is_spelled_out():
+    assert {short: " ".join(tokenize(short)) for short in GLUED} == GLUED

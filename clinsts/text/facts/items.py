@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
+from itertools import compress, count
 
 from clinsts.text.facts.lexicon import DRUG, FINDING, IDIOM, LIGHT, NUMBER, WORD, lexicon, stems_of
 from clinsts.text.facts.quantities import Quantity, month_names, read_quantity
 from clinsts.text.knowledge import table, word_list
+from clinsts.text.memo import Memo
 from clinsts.text.normalize.stems import stem
 
 BREAK = "break"
@@ -37,35 +39,42 @@ class Item:
 
 
 def read_items(words: Sequence[str], drugs: Mapping[str, str]) -> list[Item]:
-    known, special = lexicon(), _special_words()
-    stems = list(map(stem, words))
-    quantities = _quantities(words, month_names())
+    if not words:
+        return []
+    stems, kinds, is_numeric = zip(*map(_WORDS.__getitem__, words), strict=True)
+    quantities = _quantities(words, is_numeric)
+    phrases, special = lexicon().candidates(stems), _special_words()
     items: list[Item] = []
     end = 0
     for at, word in enumerate(words):
         if at < end:
             continue
-        end = at + 1
         if at in quantities:
             quantity = quantities[at]
             end = quantity.end
             kind = quantity.kind if quantity.kind in ("frequency", "date") else NUMBER
             items.append(Item(kind, quantity.key, " ".join(words[at:end]), at, end, quantity))
         elif word in special and _is_label(words, at):
-            items.append(Item(FINDING, word, word, at, end))
+            items.append(Item(FINDING, word, word, at, at + 1))
         elif word in special and _says_nothing(words, at, items):
             pass
-        elif (found := stems[at] in known.longest and known.match(stems, at)) and not (
-            found[0] > 1 and any(inside in quantities for inside in range(end, at + found[0]))
-        ):
-            end = at + found[0]
-            if found[1].kind != IDIOM:
-                items.append(Item(*found[1], " ".join(words[at:end]), at, end))
-        elif word in drugs and len(word) > 3:
-            items.append(Item(DRUG, stems[at], word, at, end))
-        elif kind := _kind_of_word(word):
-            items.append(Item(kind, word if kind == BREAK else stems[at], word, at, end))
+        elif at in phrases and quantities.keys().isdisjoint(range(at, phrases[at][0])):
+            end, (kind, key) = phrases[at]
+            if kind != IDIOM:
+                items.append(Item(kind, key, " ".join(words[at:end]), at, end))
+        elif len(word) > 3 and word in drugs:
+            items.append(Item(DRUG, stems[at], word, at, at + 1))
+        elif kind := kinds[at]:
+            items.append(Item(kind, word if kind == BREAK else stems[at], word, at, at + 1))
     return items
+
+
+def _read_word(word: str) -> tuple[str, str, bool]:
+    """Its stem, its kind where it stands alone, and whether it may be the core of a quantity."""
+    return stem(word), _kind_of_word(word), word[0] in _NUMERIC or word in month_names()
+
+
+_WORDS = Memo(_read_word)
 
 
 @cache
@@ -85,10 +94,10 @@ def _says_nothing(words: Sequence[str], at: int, items: list[Item]) -> bool:
     return words[at] in word_list("intensifiers") or (at == 0 and words[at] == "positive")
 
 
-def _quantities(words: Sequence[str], months: frozenset[str]) -> dict[int, Quantity]:
+def _quantities(words: Sequence[str], is_numeric: Sequence[bool]) -> dict[int, Quantity]:
     found: dict[int, Quantity] = {}
     free_from = 0
-    for at in [at for at, word in enumerate(words) if word[0] in _NUMERIC or word in months]:
+    for at in compress(count(), is_numeric):
         if at >= free_from and (quantity := read_quantity(words, at, free_from)):
             found[quantity.start] = quantity
             free_from = quantity.end
@@ -102,7 +111,6 @@ def _named_findings() -> frozenset[str]:
     return frozenset(stem(name) for name in names if " " not in name)
 
 
-@lru_cache(maxsize=100_000)
 def _kind_of_word(word: str) -> str:
     """Empty for a word that carries nothing."""
     if word in _BREAKS or word in word_list("scope_ends"):

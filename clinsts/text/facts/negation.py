@@ -29,7 +29,7 @@ _PLACING = (
 )
 _PLACES = frozenset({"on", "in", "at", "during", "over"})
 _REACH = 200  # items; keeps the time for a very long line linear
-_CUES = (BREAK, NEGATION, NEGATED, RELATION, LIGHT)
+CUES = frozenset({BREAK, NEGATION, NEGATED, RELATION, LIGHT})
 
 
 def mark_negation(items: list[Item], words: Sequence[str]) -> None:
@@ -43,12 +43,12 @@ def mark_negation(items: list[Item], words: Sequence[str]) -> None:
 
 
 def _says_something(scope: list[Item]) -> bool:
-    return any(item.kind not in _CUES for item in scope)
+    return any(item.kind not in CUES for item in scope)
 
 
 def _deny(scope: list[Item]) -> None:
     """Sites and numbers only place a denial ("no mass in the left breast"), unless alone."""
-    denied = [item for item in scope if item.kind not in _CUES]
+    denied = [item for item in scope if item.kind not in CUES]
     named = [item for item in denied if not _only_places(item)]
     for item in named or denied:
         item.negated = True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from clinsts.text.knowledge import table
@@ -69,12 +69,10 @@ def _numbers(words: Sequence[str], at: int, before: str) -> tuple[list[str], int
 
 
 def _unit(words: Sequence[str], at: int) -> tuple[str, int]:
-    if at >= len(words) or _singular(words[at]) not in _units():
+    if at >= len(words) or not is_unit(words[at]):
         return "", at
     parts, at = [_singular(words[at])], at + 1
-    while (
-        at + 1 < len(words) and words[at] in ("/", "per") and _singular(words[at + 1]) in _units()
-    ):
+    while at + 1 < len(words) and words[at] in ("/", "per") and is_unit(words[at + 1]):
         if words[at + 1] == "day":  # a frequency, read on its own
             break
         parts.append(_singular(words[at + 1]))
@@ -85,12 +83,18 @@ def _unit(words: Sequence[str], at: int) -> tuple[str, int]:
 def _quantity(
     start: int, end: int, kind: str, sign: str, numbers: list[str], unit: str
 ) -> Quantity:
+    return Quantity(start, end, kind, *_measure(sign, unit, *numbers))
+
+
+@lru_cache(maxsize=20_000)
+def _measure(sign: str, unit: str, *numbers: str) -> tuple[str, str, str]:
+    """A quantity's `amount`, `unit` and `key`."""
     first, slash, rest = unit.partition("/")
     exact = all(map(_PLAIN, numbers))
     factor, base = _multiples().get(first, (1, first)) if exact else (1, first)
     amount = sign + "-".join(_scaled(number, 1) for number in numbers)
     scaled = sign + "-".join(_scaled(number, factor) for number in numbers)
-    return Quantity(start, end, kind, amount, base + slash + rest, f"{scaled} {base}{slash}{rest}")
+    return amount, base + slash + rest, f"{scaled} {base}{slash}{rest}"
 
 
 def _scaled(number: str, factor: Decimal | int) -> str:
@@ -119,11 +123,11 @@ def _named_date(words: Sequence[str], at: int) -> Quantity | None:
 
 
 def _comparison(words: Sequence[str], at: int, free_from: int) -> tuple[int, str]:
-    for start in range(max(free_from, at - 3), at):
-        found = _comparisons().match(words[:at], start) if words[start] in _openers() else None
-        is_range = at > 1 and words[at - 2].startswith("rang")
-        if found and start + found[0] == at and not is_range:
-            return start, found[1] + " "
+    first = max(free_from, at - 3)
+    if not (at > 1 and words[at - 2].startswith("rang")):
+        for start, (end, sign) in _comparisons().candidates(words[first:at]).items():
+            if first + end == at:
+                return first + start, sign + " "
     return at, ""
 
 
@@ -156,11 +160,6 @@ def _comparisons() -> PhraseTable[str]:
         for spelling in spellings:
             phrases.add(spelling.split(), sign)
     return phrases
-
-
-@cache
-def _openers() -> frozenset[str]:
-    return frozenset(_comparisons().longest)
 
 
 @cache

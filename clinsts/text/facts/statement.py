@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from clinsts.text.facts.items import BREAK, Item, read_items
-from clinsts.text.facts.lexicon import LIGHT, NEGATED, NEGATION, RELATION
-from clinsts.text.facts.negation import mark_negation
+from clinsts.text.facts.items import Item, read_items
+from clinsts.text.facts.negation import CUES, mark_negation
 
 
 def read_facts(words: Sequence[str], drugs: Mapping[str, str]) -> list[Item]:
     items = read_items(words, drugs)
     mark_negation(items, words)
-    return [item for item in items if item.kind not in (BREAK, NEGATION, NEGATED, RELATION, LIGHT)]
+    return [item for item in items if item.kind not in CUES]

@@ -20,7 +20,7 @@ def copy_key(text: str) -> str:
     A word whose case is its meaning (MU and mU, AIDS and aids) keeps it, except in a line of
     capitals, where case says nothing. `same_words` matches such a line with either spelling.
     """
-    text, cased = _plain(text), word_list("cased")
+    text, cased = _unclosed(one_line(text)), word_list("cased")
     if cased.isdisjoint(_CAPITALISED.findall(text)) or is_shouted(text):
         return text.lower()
     return "".join(part if part in cased else part.lower() for part in _WORD.split(text))
@@ -28,7 +28,12 @@ def copy_key(text: str) -> str:
 
 def folded_key(text: str) -> str:
     """`copy_key` in lower case throughout: equal for any two texts that have the same words."""
-    return _plain(text).lower()
+    return folded_line(one_line(text))
+
+
+def folded_line(line: str) -> str:
+    """`folded_key` of a text that has been through `one_line`."""
+    return _unclosed(line).lower()
 
 
 def same_words(first: str, second: str) -> bool:
@@ -43,9 +48,8 @@ def is_shouted(text: str) -> bool:
     return text.isupper() and any(len(w) > 3 and w not in cased for w in _WORD.findall(text))
 
 
-def _plain(text: str) -> str:
-    plain = one_line(text)
-    return plain.rstrip(".,; ") or plain
+def _unclosed(line: str) -> str:
+    return line.rstrip(".,; ") or line
 
 
 def one_line(text: str) -> str:

@@ -12,6 +12,7 @@ _ENDINGS = (
     ("ation", "at"), ("ctions", "ct"), ("ction", "ct"), ("ments", ""), ("ment", ""), ("ings", ""),
     ("ing", ""), ("ed", ""), ("ly", ""), ("s", ""),
 )  # fmt: skip
+_ANY_ENDING = tuple(ending for ending, _ in _ENDINGS)
 _NOT_INFLECTED = ("ss", "us", "is", "eed", "aly", "ily", "ply")
 # Tells "not" from "note", and "plan" from "plane".
 _TAKES_SILENT_E = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]").fullmatch
@@ -22,11 +23,14 @@ _SHORTEST = 3
 def stem(word: str) -> str:
     if not word.isalpha() or len(word) <= _SHORTEST:
         return word
-    for ending, replacement in () if word.endswith(_NOT_INFLECTED) else _ENDINGS:
+    is_inflected = word.endswith(_ANY_ENDING) and not word.endswith(_NOT_INFLECTED)
+    for ending, replacement in _ENDINGS if is_inflected else ():
+        if not word.endswith(ending):
+            continue
         root = word.removesuffix(ending) + replacement
-        if word.endswith(ending) and ending in ("ed", "ing", "ings") and _TAKES_SILENT_E(root):
+        if ending in ("ed", "ing", "ings") and _TAKES_SILENT_E(root):
             return root + "e"
-        if word.endswith(ending) and len(root) >= _SHORTEST:
+        if len(root) >= _SHORTEST:
             word = root
             break
     if len(word) > _SHORTEST and word[-1] == word[-2] and word[-1] not in "sfze":

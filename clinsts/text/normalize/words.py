@@ -5,6 +5,7 @@ The result is what models read and what facts are taken from.
 
 import re
 from functools import cache, cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
 from clinsts.text.knowledge import raw_table, table, word_list
@@ -56,12 +57,12 @@ def normal_words(text: str, brands: Brands) -> list[str]:
 
 
 def _expand(tokens: list[str]) -> list[str]:
-    words = [token.lower() for token in tokens]
-    cased = word_list("cased")
-    plain = [token if token in cased else word for token, word in zip(tokens, words, strict=True)]
+    plain = words = list(map(str.lower, tokens))
+    if not (cased := word_list("cased")).isdisjoint(tokens):
+        plain = [token if token in cased else token.lower() for token in tokens]
     expanded: list[str] = []
     done = 0
-    for start, end, senses in _senses().candidates(words):
+    for start, (end, senses) in _senses().candidates(words).items():
         for sense in senses if start >= done else ():
             if _applies(sense, tokens, words, start, end):
                 expanded += plain[done:start] + sense.expansion
@@ -82,9 +83,10 @@ def _applies(sense: _Sense, tokens: list[str], words: list[str], start: int, end
 def _rename(words: list[str], brands: Brands) -> list[str]:
     renamed: list[str] = []
     done = 0
-    for start, end, name in brands.renamings.find(words):
-        renamed += words[done:start] + name
-        done = end
+    for start, (end, name) in brands.renamings.candidates(words).items():
+        if start >= done:
+            renamed += words[done:start] + name
+            done = end
     return renamed + words[done:]
 
 
@@ -93,16 +95,15 @@ def _impersonal(words: list[str]) -> list[str]:
     if _PERSONAL.isdisjoint(words):
         return words
     plain: list[str] = []
-    for before, word, after in zip(["", *words], words, [*words[1:], "."], strict=False):
-        if word in _PERSONAL:
-            plain += _for_person(before, word, after)
-        else:
-            plain.append(word)
-    return plain
+    padded, done = [*words, "."], 0
+    for at in compress(count(), map(_PERSONAL.__contains__, words)):
+        plain += words[done:at] + _for_person(padded[at - 1], words[at], padded[at + 1])
+        done = at + 1
+    return plain + words[done:]
 
 
 def _for_person(before: str, word: str, after: str) -> list[str]:
-    if word == "patient" and before not in ("", ".", ",", ":"):
+    if word == "patient" and before not in (".", ",", ":"):
         return [word]
     owns = word == "her" and after.isalnum() and after not in word_list("after_object")
     return ["the"] if owns or word == "his" else ["the", "patient"]
@@ -115,9 +116,8 @@ def _senses() -> PhraseTable[list[_Sense]]:
     def add(short: str, expansion: str, context: str | None) -> None:
         spelling = tuple(tokenize(short))
         phrase = tuple(token.lower() for token in spelling)
-        senses.add(phrase, [])
         pattern = re.compile(context) if context else None
-        senses.values[phrase].append(
+        senses.add(phrase, []).append(
             _Sense(expansion.split(), spelling if spelling != phrase else None, pattern)
         )
 
