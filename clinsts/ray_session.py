@@ -1,5 +1,6 @@
 """Join the cluster that runs this job, or start a local Ray that stays on loopback."""
 
+import importlib
 import logging
 import os
 import secrets
@@ -13,11 +14,17 @@ from typing import Any
 
 from clinsts.cache import cache_home
 
+_PRELOAD = Path(__file__).with_name("ray_preload")
 _LOCAL_TUNING = {
-    # Workers started ahead lack the runtime environment, so they would never be used.
-    "RAY_enable_worker_prestart": "0",
-    "RAY_prestart_worker_first_driver": "0",
+    "RAY_preload_python_modules": "clinsts_worker",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    # By default any other program on the machine all but stops the workers.
+    "RAY_worker_niceness": "0",
+    # There is no dashboard to show these.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_enable_timeline": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "REPORTER_UPDATE_INTERVAL_MS": "600000",
     # Arrow's own allocator holds on to freed pages, so a worker would grow more in a long run.
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
@@ -76,43 +83,39 @@ def ray_session(**local_options: Any) -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
-    from ray._private import ray_constants
-
+    common = {"logging_level": logging.ERROR, "log_to_driver": False}
     with ExitStack() as stack:
+        # Ray Data reads this as each dataset starts, and would start an actor to gather usage.
+        stack.enter_context(_environment({"RAY_DATA_USAGE_DISABLED": "1"}))
         stack.callback(ray.shutdown)
-        # Under `uv run`, Ray would upload the working folder, and any notes in it.
-        with _overridden(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
-            if address := cluster_address():
-                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-            else:
-                others = _agent_ids()
-                _start_local(local_options)
-                stack.enter_context(_ended_with_this_process(_agent_ids() - others))
+        if address := cluster_address():
+            with _ray_settings({}):
+                ray.init(address=address, **common)
+        else:
+            others = _agent_ids()
+            _start_local(common | local_options)
+            stack.enter_context(_ended_with_this_process(_agent_ids() - others))
         yield
 
 
 def _start_local(options: Mapping[str, Any]) -> None:
     import ray
-    from ray._private import ray_constants, services
+    from ray._private import services
 
-    defaults = {
-        "include_dashboard": False,
-        "logging_level": logging.ERROR,
-        "log_to_driver": False,
-        # Workers find their credentials and caches in the real home.
-        "runtime_env": {"env_vars": {"HOME": str(Path.home())}},
-    }
-    settings = defaults | dict(options)
-    with ExitStack() as stack:
-        stack.enter_context(_environment(_LOCAL_TUNING | quiet_environment()))
-        stack.enter_context(_overridden(ray_constants, "ENABLE_RAY_CLUSTER", False))
-        if not settings["include_dashboard"]:
-            # Without a dashboard this process only reports usage, and takes seconds to start.
-            # No setting leaves it out.
-            stack.enter_context(
-                _overridden(services, "start_api_server", lambda *_, **__: ("", None))
-            )
-        ray.init(address="local", **settings)
+    paths = filter(None, (os.environ.get("PYTHONPATH"), str(_PRELOAD)))
+    workers = {"CLINSTS_HOME": str(Path.home()), "PYTHONPATH": os.pathsep.join(paths)}
+    # Without a dashboard, the API server only reports usage, and takes seconds to start. It is the
+    # one thing here for which Ray has no setting.
+    start_api_server, services.start_api_server = services.start_api_server, _no_api_server
+    try:
+        with _ray_settings(_LOCAL_TUNING | workers | quiet_environment()):
+            ray.init(address="local", include_dashboard=False, **options)
+    finally:
+        services.start_api_server = start_api_server
+
+
+def _no_api_server(*_: object, **__: object) -> tuple[str, None]:
+    return "", None
 
 
 def _agent_ids() -> set[int]:
@@ -141,14 +144,17 @@ def _ended_with_this_process(ids: set[int]) -> Iterator[None]:
 
 
 @contextmanager
-def _overridden(module: object, name: str, value: object) -> Iterator[None]:
-    """Ray copies some variables when it is imported, which may have been long before."""
-    before = getattr(module, name)
-    setattr(module, name, value)
+def _ray_settings(variables: Mapping[str, str]) -> Iterator[None]:
+    """Ray reads some variables when it is imported, so it is made to read them again."""
+    from ray._private import ray_constants
+
     try:
-        yield
+        # Under `uv run`, Ray would upload the working folder, and any notes in it.
+        with _environment({"RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0", **variables}):
+            importlib.reload(ray_constants)
+            yield
     finally:
-        setattr(module, name, before)
+        importlib.reload(ray_constants)
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 """`ray.init` is replaced here, so that a fault in the quieting cannot start a noisy Ray."""
 
+import importlib
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,21 +25,27 @@ def started(monkeypatch, tmp_path):
     for name in quiet_environment():
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(ray_constants, "ENABLE_RAY_CLUSTER", True)
     for name, fake in (("init", init), ("is_initialized", bool), ("shutdown", bool)):
         monkeypatch.setattr(ray, name, fake)
-    return seen
+    yield seen
+    # Back to the quiet settings of the other tests.
+    monkeypatch.undo()
+    importlib.reload(ray_constants)
 
 
 def test_a_local_ray_starts_quiet_and_the_real_home_comes_back(started, tmp_path):
     with ray_session():
         assert Path.home() == tmp_path
+        assert os.environ["RAY_DATA_USAGE_DISABLED"] == "1"
     environ = started["environ"]
     assert Path(environ["HOME"], "ray_bootstrap_config.yaml").exists()
     assert environ["RAY_USAGE_STATS_ENABLED"] == environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
     assert environ["RAY_USAGE_STATS_REPORT_URL"].startswith("http://127.0.0.1")
     assert (started["address"], started["open"]) == ("local", False)
-    assert started["runtime_env"]["env_vars"]["HOME"] == str(tmp_path)
+    worker = f"import os, {environ['RAY_preload_python_modules']}; print(os.environ['HOME'])"
+    home = subprocess.check_output([sys.executable, "-c", worker], env=environ, text=True)
+    assert home.strip() == str(tmp_path)
+    assert ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV, "the caller's own Ray keeps its defaults"
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,8 @@ def _versions(values: pa.Array) -> pa.Array:
 
 
 def _kept(batch: Batch, options: ReadOptions) -> pa.Array:
+    if not options.keep_columns:
+        return pa.repeat(pa.scalar([], NOTE_SCHEMA.field("kept").type), len(batch))
     columns = {
         name: trimmed(batch.column(key(name)), NO_LABEL).to_pylist()
         for name in sorted(options.keep_columns)

@@ -3,6 +3,7 @@
 import errno
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pyarrow as pa
@@ -131,3 +132,9 @@ def test_map_keeps_the_order_and_tables_of_any_shape():
     items = [rows, rows[1:], rows[:0], (pa.concat_tables([rows, rows]), rows), None]
     with Executors() as executors:
         assert list(executors.choose(is_small=True).map(lambda item: item, items)) == items
+
+
+def test_workers_import_the_module_that_gives_them_their_home():
+    with Executors() as executors:
+        loaded = executors.choose(is_small=True).map(lambda m: m in sys.modules, ["clinsts_worker"])
+        assert list(loaded) == [True]

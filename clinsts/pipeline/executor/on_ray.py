@@ -12,7 +12,7 @@ from clinsts.errors import ClinstsError
 from clinsts.pipeline.executor.base import MOST_THREADS, Crash, Executor, Step
 from clinsts.pipeline.executor.blocks import pack, unpack
 from clinsts.pipeline.executor.progress import logger
-from clinsts.ray_session import cluster_address, ray_session
+from clinsts.ray_session import cluster_address, joins_cluster, ray_session
 
 if TYPE_CHECKING:
     from clinsts.pipeline.executor.eutils_access import Limiter
@@ -27,6 +27,7 @@ _MOST_LOST = 16
 
 class OnRay(Executor):
     def __init__(self, stack: ExitStack, workers: int | None) -> None:
+        self._is_own = not joins_cluster()
         try:
             stack.enter_context(ray_session())
         except ConnectionError:
@@ -69,10 +70,11 @@ class OnRay(Executor):
         if not items:
             return
         dataset = self._ray.data.from_blocks([pack(*numbered) for numbered in enumerate(items)])
-        _configure(dataset.context, ordered)
+        queue = None if ordered else self._queue_length(steps, threads)
+        _configure(dataset.context, ordered, has_queue=bool(queue))
         for step in steps:
             operator = _actor_class(step) if step.needs == "gpu" else _function(step)
-            options = self._options(step, threads)
+            options = self._options(step, threads, queue or self._most_workers)
             dataset = dataset.map_batches(operator, batch_format="pyarrow", **options)
         blocks = dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
         missing = set(range(len(items)))
@@ -88,7 +90,17 @@ class OnRay(Executor):
         for index in sorted(missing):
             yield index, Crash(f"the death of {1 + _RETRIES} workers in a row, as Ray's logs show")
 
-    def _options(self, step: Step, threads: int) -> dict[str, Any]:
+    def _queue_length(self, steps: Sequence[Step], threads: int) -> int | None:
+        """Ray Data takes 0.2 s to follow a task with the next, unless that is already waiting.
+
+        Tasks may wait only where the CPUs are the one limit, and no node can be added.
+        """
+        cpus = int(self._ray.cluster_resources().get("CPU", 1))
+        may_wait = self._is_own and self.worker_count() >= cpus
+        is_fused = all(step.needs == "cpu" for step in steps)
+        return 2 * (cpus // threads) if may_wait and is_fused else None
+
+    def _options(self, step: Step, threads: int, most_tasks: int | None) -> dict[str, Any]:
         """Only CPU steps hold a CPU, and only while a task runs, so no cluster is too small.
 
         They all ask for the same, which lets Ray fuse them: every core then does whichever of
@@ -101,19 +113,21 @@ class OnRay(Executor):
             return {"compute": pool, "max_task_retries": _RETRIES} | gpu
         is_network = step.needs == "network"
         return {
-            "compute": data.TaskPoolStrategy(_NETWORK_TASKS if is_network else self._most_workers),
+            "compute": data.TaskPoolStrategy(_NETWORK_TASKS if is_network else most_tasks),
             "num_cpus": 0.25 if is_network else threads,
             "max_retries": _RETRIES,
         }
 
 
-def _configure(context: Any, ordered: bool) -> None:
+def _configure(context: Any, ordered: bool, has_queue: bool) -> None:
     """The dataset's own copy of the settings, so that a caller's datasets are as they were."""
     context.enable_progress_bars = context.print_on_execution_start = False
     # Waiting for a GPU node, or for one large patient, is not a fault.
     context.execution_no_progress_timeout_s = -1
     context.execution_options.preserve_order = ordered
     context.max_errored_blocks = 0 if ordered else _MOST_LOST
+    if has_queue:
+        context.op_resource_reservation_enabled = False
 
 
 @contextmanager

@@ -141,7 +141,9 @@ class Folder:
                     "that every node mounts, or on S3"
                 )
             self.filesystem.create_dir(self.full(path).rpartition("/")[0])
-        pq.write_table(rows, sink, group_rows, compression="zstd", write_statistics=["bucket"])
+        # Zstandard alone makes smaller files than with Parquet's dictionaries, and sooner.
+        packing = {"compression": "zstd", "use_dictionary": False}
+        pq.write_table(rows, sink, group_rows, write_statistics=["bucket"], **packing)
         content = sink.getvalue()
         self.write_bytes(path, content)
         return path, content.size

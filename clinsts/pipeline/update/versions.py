@@ -67,6 +67,8 @@ def by_note(claims: Iterable[Claim]) -> Iterable[list[Claim]]:
 
 def choose(claims: Sequence[Claim]) -> tuple[Claim, list[Claim]]:
     """The winner, and the rows that differ from it with no version to say which is right."""
+    if len(claims) == 1:
+        return claims[0], []
     stored = next((claim for claim in claims if claim.is_stored), None)
     new = [claim for claim in claims if not claim.is_stored and _may_replace(claim, stored)]
     if not new:
