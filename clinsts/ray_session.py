@@ -4,7 +4,6 @@ import importlib
 import logging
 import os
 import secrets
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from clinsts.cache import cache_home
+from clinsts.errors import ClinstsError
+from clinsts.ray_agents import agent_ids, ended_with_this_process
 
 _PRELOAD = Path(__file__).with_name("ray_preload")
 _LOCAL_TUNING = {
@@ -92,9 +93,9 @@ def ray_session(**local_options: Any) -> Iterator[None]:
             with _ray_settings({}):
                 ray.init(address=address, **common)
         else:
-            others = _agent_ids()
+            others = agent_ids()
             _start_local(common | local_options)
-            stack.enter_context(_ended_with_this_process(_agent_ids() - others))
+            stack.enter_context(ended_with_this_process(agent_ids() - others))
         yield
 
 
@@ -110,37 +111,19 @@ def _start_local(options: Mapping[str, Any]) -> None:
     try:
         with _ray_settings(_LOCAL_TUNING | workers | quiet_environment()):
             ray.init(address="local", include_dashboard=False, **options)
+    except Exception as error:
+        if "timed out during startup" not in str(error):
+            raise
+        raise ClinstsError(
+            "a local Ray did not start within its 30 seconds: try again when the machine is less "
+            "busy. `dedup`, `nightly` and `rescore` need no Ray with --workers 1"
+        ) from None
     finally:
         services.start_api_server = start_api_server
 
 
 def _no_api_server(*_: object, **__: object) -> tuple[str, None]:
     return "", None
-
-
-def _agent_ids() -> set[int]:
-    import psutil
-
-    ids = set()
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            if process.name().startswith(("ray::Dashboard", "ray::RuntimeEnv")):
-                ids.add(process.pid)
-    return ids
-
-
-@contextmanager
-def _ended_with_this_process(ids: set[int]) -> Iterator[None]:
-    """If the driver is killed, Ray's two agents spend a minute trying to report it.
-
-    A shell waits on a pipe, which closes however this process ends.
-    """
-    command = ["sh", "-c", 'read line; kill -9 "$@"', "sh", *map(str, ids)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
-        try:
-            yield
-        finally:
-            watcher.kill()
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import pytest
 import ray
 from ray._private import ray_constants
 
+from clinsts import ClinstsError
 from clinsts.ray_session import quiet_environment, ray_session
 
 
@@ -56,3 +57,12 @@ def test_only_a_cluster_address_is_joined(started, monkeypatch, variable, addres
     monkeypatch.setenv("RAY_ADDRESS", variable)
     with ray_session():
         assert (started["address"], started["uploads_under_uv"]) == (address, False)
+
+
+def test_a_ray_that_is_too_slow_to_start_gets_a_remedy(started, monkeypatch):
+    def give_up(**options):
+        raise Exception("The current node timed out during startup. This could happen because")
+
+    monkeypatch.setattr(ray, "init", give_up)
+    with pytest.raises(ClinstsError, match="--workers 1"), ray_session():
+        pass
