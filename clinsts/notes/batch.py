@@ -57,15 +57,17 @@ class Batch:
             yield Row(file, number, cells, self.problems[index])
 
 
-def batched(rows: Iterable[Row], may_shift: bool = False) -> Iterator[Batch]:
+def batched(rows: Iterable[Row], may_shift: bool = False, aligned: bool = False) -> Iterator[Batch]:
+    """`aligned` ones also end at round row numbers, so a file's parts have the file's batches."""
     held: list[Row] = []
     size = 0
     for row in rows:
-        held.append(row)
-        size += sum(map(len, filter(None, row.cells.values())))
-        if len(held) >= BATCH_ROWS or size >= BATCH_CHARS:
+        is_past = aligned and held and row.number // BATCH_ROWS != held[0].number // BATCH_ROWS
+        if is_past or len(held) >= BATCH_ROWS or size >= BATCH_CHARS:
             yield _batch(held, may_shift)
             held, size = [], 0
+        held.append(row)
+        size += sum(map(len, filter(None, row.cells.values())))
     if held:
         yield _batch(held, may_shift)
 

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -47,8 +47,10 @@ class File:
     named: bool = False
     # Its path could name its patient in more than one way.
     unclear_patient: bool = False
-    # Opens a member of a zip archive.
-    unpack: Callable[[], IO[bytes]] | None = field(default=None, compare=False)
+    # Opens a member of a zip archive, or a range of bytes.
+    unpack: Callable[[], AbstractContextManager[IO[bytes]]] | None = field(
+        default=None, compare=False
+    )
 
     @property
     def root_name(self) -> str:

@@ -18,6 +18,7 @@ from clinsts.notes.formats.frames import Frame
 from clinsts.notes.lines import check_unsplit, join_lines
 from clinsts.notes.moments import time_strings
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import WHOLE
 from clinsts.notes.rejects import NO_PATIENT
 from clinsts.notes.sources import Source, unpacked
 from clinsts.notes.times import TimeReader
@@ -99,7 +100,7 @@ def _batches(
         for number, batch in enumerate(_format_batches(source, reading)):
             if not options.line_column:
                 check_unsplit(source.uri, batch, options)
-            if number == 0 and source.format != "folder":
+            if number == 0 and not source.part.start and source.format != "folder":
                 _check_encoding(source, batch, options)
             yield batch
 
@@ -116,8 +117,9 @@ def _format_batches(source: Source, reading: json_records.Reading) -> Iterator[B
         case "workbook":
             return batched(workbook.read_rows(file, options, findings))
         case "json":
-            return batched(json_records.read_rows(file, reading))
-    return batched(delimited.read_rows(file, options, findings), may_shift=True)
+            return batched(json_records.read_rows(file, reading, source.part), aligned=True)
+    rows = delimited.read_rows(file, options, findings, source.part)
+    return batched(rows, may_shift=True, aligned=True)
 
 
 def _check_encoding(source: Source, batch: Batch, options: ReadOptions) -> None:
@@ -128,7 +130,7 @@ def _check_encoding(source: Source, batch: Batch, options: ReadOptions) -> None:
 
 def _time_reader(source: Source, options: ReadOptions) -> TimeReader:
     def all_times() -> Iterator[list[str]]:
-        for batch in _batches(replace(source, part=None), options):
+        for batch in _batches(replace(source, part=WHOLE), options):
             yield time_strings(batch, options).drop_null().to_pylist()
 
     return TimeReader(source.uri, options, all_times)

@@ -16,6 +16,7 @@ from clinsts.notes.formats.archive import open_members
 from clinsts.notes.formats.fhir.binaries import export_of
 from clinsts.notes.listing import list_files
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import WHOLE, Part
 from clinsts.notes.paths import mark_unclear, without_wrapper
 
 _FILES_PER_SOURCE = 2000
@@ -29,8 +30,7 @@ class Source:
     files: tuple[File, ...]
     # Files of the same export that may hold its FHIR attachments.
     companions: tuple[File, ...] = field(default=(), compare=False)
-    # Of a Parquet file: which share of its row groups to read, and of how many shares.
-    part: tuple[int, int] | None = None
+    part: Part = WHOLE
 
     @property
     def uri(self) -> str:

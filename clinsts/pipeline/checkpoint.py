@@ -15,6 +15,9 @@ from clinsts.pipeline.store.schemas import CHECKPOINT
 from clinsts.pipeline.store.writer import Writer
 from clinsts.pipeline.update.plan import Plan
 
+# Raised with any change to the fields below. A job starts afresh beside a checkpoint of another.
+CHECKPOINT_FORMAT = 2
+
 
 @dataclass
 class Checkpoint:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from clinsts.pipeline.checkpoint import Checkpoint
+from clinsts.pipeline.checkpoint import CHECKPOINT_FORMAT, Checkpoint
 from clinsts.pipeline.executor.base import Executor
 from clinsts.pipeline.executor.choice import Executors
 from clinsts.pipeline.executor.progress import Pace, logger
@@ -101,6 +101,6 @@ class Run:
 
     def _key(self) -> str:
         """Equal for two runs that would end with the same result."""
-        job, release = self.job, (__version__, FORMAT_VERSION, ENGINE_VERSION)
+        job, release = self.job, (__version__, FORMAT_VERSION, CHECKPOINT_FORMAT, ENGINE_VERSION)
         reading = options_hash(job.read_options), job.sample_patients, job.max_reject_rate
         return short_hash((job.command, self.settings, release, reading, list(self.intake.sources)))

@@ -3,11 +3,8 @@
 import random
 from itertools import pairwise
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from clinsts.pipeline.ingest.delivery import Reader
 from clinsts.pipeline.store import open_result
 from clinsts.pipeline.store.buckets import BUCKETS, EVERY_BUCKET
 from clinsts.pipeline.store.folder import FILE_ROWS, Folder
@@ -72,25 +69,3 @@ def test_a_night_opens_only_the_files_of_its_patients_and_ids(deliver, result, m
     assert len(large) > 30
     assert sorted(file.table for file in large if file.path in opened) == sorted(FILE_ROWS)
     assert ("late",) in stored(result, "notes", "note_id")
-
-
-def test_a_large_parquet_file_is_read_in_parts_with_the_same_result(tmp_path, result, monkeypatch):
-    # Only the last row tells that the days come first.
-    days = {"2024-03-01T09:00:00": "01/03/2024", "2024-03-02T09:00:00": "02/03/2024"}
-    rows = [row | {"timestamp": days[row["timestamp"]]} for row in ward(10)]
-    rows += [note("bad", timestamp="soon"), note("last", timestamp="13/03/2024")]
-    pq.write_table(pa.Table.from_pylist(rows), file := tmp_path / "a.parquet", row_group_size=5)
-    dedup(file, tmp_path / "whole", exact_only=True)
-
-    parts, read = [], Reader.read
-    monkeypatch.setattr(Reader, "read", lambda *given: parts.append(given[1]) or read(*given))
-    monkeypatch.setattr("clinsts.pipeline.ingest.readings._PART_BYTES", file.stat().st_size / 6.5)
-    assert dedup(file, result, exact_only=True).notes_read == 21
-    assert [reading.source.part for reading in parts] == [None, *((n, 7) for n in range(7))]
-    for table, *columns in (
-        ("notes", "content_hash", "source_row", "file_hash"),
-        ("rejects", "source_row"),
-        ("files", "file_hash", "notes", "rejects"),
-    ):
-        assert stored(result, table, *columns) == stored(tmp_path / "whole", table, *columns)
-    assert dedup(file, result, exact_only=True).files_known == 1

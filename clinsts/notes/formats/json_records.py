@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -21,6 +21,7 @@ from clinsts.notes.formats.delimited.run_ons import FURNITURE
 from clinsts.notes.formats.fhir.binaries import Binaries
 from clinsts.notes.formats.json_values import ROW_COUNT, read_values
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import WHOLE, BadCut, Part
 
 _NAMES_WITHIN = 200
 
@@ -39,9 +40,9 @@ def is_table(file: File, options: ReadOptions) -> bool:
     return start.startswith("[") or len(list(islice(read_values(file, options), 2))) > 1
 
 
-def read_rows(file: File, reading: Reading) -> Iterator[Row]:
+def read_rows(file: File, reading: Reading, part: Part = WHOLE) -> Iterator[Row]:
     _check_names(file, reading.options)
-    return to_rows(file, read_values(file, reading.options), reading)
+    return to_rows(file, read_values(file, reading.options, part), reading, part != WHOLE)
 
 
 def _check_names(file: File, options: ReadOptions) -> None:
@@ -60,8 +61,14 @@ def _check_names(file: File, options: ReadOptions) -> None:
         raise DamagedFile(f"{file.uri} holds no JSON objects: write one note on each line")
 
 
-def to_rows(file: File, values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Row]:
-    fetch = partial(reading.binaries.get, file) if reading.binaries else lambda _: None
+def to_rows(
+    file: File, values: Iterable[tuple[int, Any]], reading: Reading, is_part: bool = False
+) -> Iterator[Row]:
+    def fetch(name: str) -> Any:
+        if is_part:
+            raise BadCut("its attachments are in other resources")
+        return reading.binaries and reading.binaries.get(file, name)
+
     for number, value in values:
         if value is ROW_COUNT:
             reading.findings.pass_over(FURNITURE)
@@ -70,6 +77,8 @@ def to_rows(file: File, values: Iterable[tuple[int, Any]], reading: Reading) -> 
         elif not fhir.is_resource(value):
             yield _row(file, number, value, reading.options)
         elif note := fhir.read_resource(value, fetch, reading.servers, reading.findings):
+            if is_part and reading.servers:
+                raise BadCut("its patients' ids name a server")
             row = _row(file, number, note[0], reading.options)
             row.problem = note[1]
             yield row

@@ -1,10 +1,10 @@
 """The records of a JSON file, whether it has one on each line or is one document."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
-from typing import Any, TextIO
+from itertools import chain, islice, takewhile
+from typing import Any, TextIO, cast
 
 from clinsts.notes.files import (
     END_OF_FILE,
@@ -18,6 +18,7 @@ from clinsts.notes.files import (
 from clinsts.notes.formats import fhir
 from clinsts.notes.formats.delimited.run_ons import FOOTER
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import WHOLE, Part, Seam, open_lines, parts_at, text_cuts
 
 MAX_DOCUMENT_BYTES = 256 << 20
 _INVALID, ROW_COUNT = object(), object()
@@ -28,20 +29,25 @@ _loads = partial(
 )
 
 
-def read_values(file: File, options: ReadOptions) -> Iterator[tuple[int, Any]]:
-    """Each record with its line number, or with its place in the document's list."""
+def cut(file: File, options: ReadOptions, size: int) -> list[Part]:
     with open_text(file, options, MAX_DOCUMENT_BYTES) as text:
-        stripped = (line.lstrip("\ufeff").removesuffix(END_OF_FILE) for line in text)
-        lines = (pair for pair in enumerate(stripped, 1) if pair[1] and not pair[1].isspace())
+        head = [line for _, line in islice(_numbered(text, 1), 2)]
+    return [] if not head or _opens_document(file, head) else parts_at(text_cuts(file, size))
+
+
+def read_values(file: File, options: ReadOptions, part: Part = WHOLE) -> Iterator[tuple[int, Any]]:
+    """Each record with its line number, or with its place in the document's list."""
+    with open_lines(file, options, part, MAX_DOCUMENT_BYTES) as text:
+        lines = _numbered(takewhile(lambda line: not isinstance(line, Seam), text), part.first_row)
         head = list(islice(lines, 2))
-        if not head:
+        if not head and part == WHOLE:
             raise IncompleteFile.at(file.uri, "is empty")
-        if "\0" in head[0][1][:4]:
+        if head and not part.start and "\0" in head[0][1][:4]:
             raise wrong_encoding(file.uri, options)
-        if _opens_document(file, [line for _, line in head]):
+        if part == WHOLE and _opens_document(file, [line for _, line in head]):
             start = "".join(line for _, line in head)
             del head
-            yield from enumerate(_members(_document(file.uri, start, text)), 1)
+            yield from enumerate(_members(_document(file.uri, start, cast(TextIO, text))), 1)
             return
         for number, line in chain(head, lines):
             value = _parse(line)
@@ -50,6 +56,12 @@ def read_values(file: File, options: ReadOptions) -> Iterator[tuple[int, Any]]:
             elif value is _INVALID and line[-1] not in "\r\n" and line.lstrip()[0] in "{[":
                 raise IncompleteFile.at(file.uri, f"ends in the middle of line {number}")
             yield from ((number, member) for member in _members(value))
+
+
+def _numbered(lines: Iterable[str], first: int) -> Iterator[tuple[int, str]]:
+    """Those that are not blank."""
+    stripped = (line.lstrip("\ufeff").removesuffix(END_OF_FILE) for line in lines)
+    return (pair for pair in enumerate(stripped, first) if pair[1] and not pair[1].isspace())
 
 
 def _opens_document(file: File, head: list[str]) -> bool:

@@ -1,7 +1,9 @@
 """Parquet, read a few megabytes at a time and only in the columns that are needed."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +14,7 @@ from clinsts.notes.columns import check_columns, key, wanted_keys
 from clinsts.notes.files import BUFFER_BYTES, File, IncompleteFile, open_seekable
 from clinsts.notes.formats.typed import to_batch
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import WHOLE, Part, parts_at
 
 _MAGIC = b"PAR1"
 
@@ -21,18 +24,22 @@ def names(file: File) -> list[str]:
         return table.schema_arrow.names
 
 
-def read_batches(
-    file: File, options: ReadOptions, part: tuple[int, int] | None = None
-) -> Iterator[Batch]:
+def cut(file: File, size: int) -> list[Part]:
+    with _open(file) as table:
+        rows = [table.metadata.row_group(n).num_rows for n in range(table.num_row_groups)]
+    count, firsts = math.ceil(file.size / size), list(accumulate(rows, initial=1))
+    groups = sorted({n * len(rows) // count for n in range(count)} - {0})
+    return parts_at((group, firsts[group]) for group in groups)
+
+
+def read_batches(file: File, options: ReadOptions, part: Part = WHOLE) -> Iterator[Batch]:
     with _open(file) as table:
         if not table.metadata.num_rows:
             return
         check_columns(file.uri, table.schema_arrow.names, options)
         wanted = wanted_keys(options)
         needed = [name for name in table.schema_arrow.names if key(name) in wanted]
-        index, count = part or (0, 1)
-        groups = range(*(n * table.num_row_groups // count for n in (index, index + 1)))
-        first = 1 + sum(table.metadata.row_group(n).num_rows for n in range(groups.start))
+        groups, first = range(part.start, part.end or table.num_row_groups), part.first_row
         for rows in table.iter_batches(_batch_rows(table), groups, needed, use_threads=False):
             yield to_batch(file.uri, pa.table(rows), first, options)
             first += rows.num_rows

@@ -10,12 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinsts.errors import ClinstsError
+from clinsts.notes.cutting import cut
 from clinsts.notes.files import IncompleteFile, locate
 from clinsts.notes.findings import Findings
 from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import BadCut, Part
 from clinsts.notes.read import read_source
 from clinsts.notes.sources import Source, fingerprint
-from clinsts.pipeline.ingest.readings import Reading, part_count
+from clinsts.pipeline.ingest.readings import Reading
 from clinsts.pipeline.ingest.rejects import Rejects
 from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.request import Job
@@ -36,10 +38,11 @@ class Delivery:
     rejects: Rejects
     file_hash: str = ""
     known: bool = False
-    # How many further tasks are to read it.
-    parts: int = 0
+    # What further tasks are to read.
+    parts: list[Part] = field(default_factory=list)
     problem: str | None = None
     is_incomplete: bool = False
+    is_badly_cut: bool = False
     notes: int = 0
     erased_notes: int = 0
     names_erased_patient: bool = False
@@ -52,7 +55,8 @@ class Delivery:
         return cls(Staging(folder, run_id), Rejects.none(folder, run_id))
 
     def failed(self, error: ClinstsError) -> "Delivery":
-        return replace(self, problem=str(error), is_incomplete=isinstance(error, IncompleteFile))
+        kinds = isinstance(error, IncompleteFile), isinstance(error, BadCut)
+        return replace(self, problem=str(error), is_incomplete=kinds[0], is_badly_cut=kinds[1])
 
     def joined(self, parts: Iterable["Delivery"]) -> "Delivery":
         whole = Delivery.empty(self.staging.folder, self.staging.run_id)
@@ -93,8 +97,8 @@ class Reader:
         file_hash = frame.fingerprint(options) if frame else reading.file_hash
         delivery.file_hash = file_hash or fingerprint(source)
         delivery.known = self._is_known(delivery.file_hash)
-        if not delivery.known and source.part is None:
-            delivery.parts = part_count(source, options)
+        if not delivery.known and not file_hash:
+            delivery.parts = cut(source, options)
         if not delivery.known and not delivery.parts:
             self._stage(delivery, source, reading.arrival)
             if not frame:

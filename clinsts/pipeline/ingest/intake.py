@@ -8,11 +8,13 @@ import pyarrow as pa
 
 from clinsts.errors import ClinstsError
 from clinsts.notes.findings import Findings
+from clinsts.notes.parts import WHOLE
 from clinsts.notes.read import check_source
 from clinsts.notes.sources import NoNotes, Source, find_sources
 from clinsts.pipeline.executor.base import Executor
+from clinsts.pipeline.executor.progress import logger
 from clinsts.pipeline.ingest.delivery import Delivery, Reader, options_hash, stamp
-from clinsts.pipeline.ingest.readings import Reading, part_keys
+from clinsts.pipeline.ingest.readings import Reading, part_key
 from clinsts.pipeline.ingest.rejects import Rejects
 from clinsts.pipeline.ingest.staging import Staging
 from clinsts.pipeline.request import Job
@@ -43,9 +45,9 @@ class Intake:
         for arrival, (key, source) in enumerate(self.sources.items()):
             readings[key] = whole = Reading(source, arrival if self.job.unattended else 0)
             if opened := self.deliveries.get(key):
-                for index, name in enumerate(part_keys(key, opened.parts)):
-                    part = replace(source, part=(index, opened.parts))
-                    readings[name] = Reading(part, whole.arrival, opened.file_hash)
+                for part in opened.parts:
+                    own = replace(source, part=part)
+                    readings[part_key(key, part)] = Reading(own, whole.arrival, opened.file_hash)
         return {key: reading for key, reading in readings.items() if key not in self.deliveries}
 
     def find(self, stored: Snapshot) -> None:
@@ -75,7 +77,12 @@ class Intake:
         unread = self.unread()
         deliveries = executor.map(reader.read, list(unread.values()))
         for key, delivery in zip(unread, deliveries, strict=True):
-            self._receive(key, delivery)
+            source, opened = unread[key].source, self.deliveries.get(key.partition("/")[0])
+            if opened and delivery.is_badly_cut and opened.parts != [WHOLE]:
+                logger.warning("one task reads a large file whole, as %s", delivery.problem)
+                opened.parts = [WHOLE]
+            if not opened or source.part in opened.parts:
+                self._receive(key, delivery)
             yield delivery
 
     def accept(self) -> Staging:
@@ -83,7 +90,7 @@ class Intake:
         staging, hashes = Staging(self.job.result, self.summary.run_id), set()
         for key, source in self.sources.items():
             delivery = self.deliveries[key]
-            if parts := part_keys(key, delivery.parts):
+            if parts := [part_key(key, part) for part in delivery.parts]:
                 delivery = delivery.joined(self.deliveries[name] for name in parts)
             if problem := delivery.problem or self._too_many_rejects(delivery):
                 waiting, failed = self.summary.files_waiting, self.summary.files_failed

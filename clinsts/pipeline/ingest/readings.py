@@ -1,16 +1,13 @@
-"""Share a large Parquet file among tasks. In the text formats, no row can be found by its offset.
+"""The tasks that read a source.
 
-One task hashes the file, since each note is stored with that hash, and then others read its parts.
+One task hashes a large file, since each note is stored with that hash, and finds where to cut it.
+Then others read its parts.
 """
 
-import math
 from dataclasses import dataclass
 
-from clinsts.notes.files import is_gzipped
-from clinsts.notes.options import ReadOptions
+from clinsts.notes.parts import Part
 from clinsts.notes.sources import Source
-
-_PART_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -24,12 +21,5 @@ class Reading:
     file_hash: str = ""
 
 
-def part_count(source: Source, options: ReadOptions) -> int:
-    """0 for a source that one task reads whole."""
-    if source.format != "parquet" or is_gzipped(source.uri) or options.line_column:
-        return 0
-    return math.ceil(source.size / _PART_BYTES) if source.size > _PART_BYTES else 0
-
-
-def part_keys(key: str, count: int) -> list[str]:
-    return [f"{key}/{index}" for index in range(count)]
+def part_key(source_key: str, part: Part) -> str:
+    return f"{source_key}/{part.start}-{part.end}"

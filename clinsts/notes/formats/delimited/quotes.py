@@ -10,6 +10,7 @@ from itertools import chain, islice, tee
 
 from clinsts.notes.files import END_OF_FILE, LONGEST_LINE, DamagedFile, IncompleteFile
 from clinsts.notes.formats.delimited.header import Layout
+from clinsts.notes.parts import WHOLE, BadCut, Part, Seam
 from clinsts.notes.schema import MAX_NOTE_CHARS
 
 UNPAIRED = "its quotes do not pair up"
@@ -28,12 +29,16 @@ class Record:
 
 
 class Records:
-    def __init__(self, uri: str, lines: Iterator[str], layout: Layout, first_number: int) -> None:
-        self._uri, self._lines, self._layout = uri, lines, layout
-        self._first_number = self._number = first_number
+    def __init__(
+        self, uri: str, lines: Iterator[str], layout: Layout, first_number: int, part: Part = WHOLE
+    ) -> None:
+        self._uri, self._lines, self._layout, self.part = uri, lines, layout, part
+        self._first_number, self._number = first_number, max(first_number, part.first_row)
         self._returned: list[str] = []
         # Up for each cell that is quoted where it has to be, and down for each that is not.
-        self.care = 0
+        # Once it is above 0 it never falls, so a later part need not know how far.
+        self.care = int(part.start > 0 and part.is_quoting)
+        self.met_next_part = False
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
     @property
@@ -42,6 +47,9 @@ class Records:
 
     def __iter__(self) -> Iterator[Record]:
         while line := self._returned.pop() if self._returned else next(self._lines, ""):
+            if isinstance(line, Seam):
+                expected = self.part.next_row, self.part.is_quoting
+                self.met_next_part = (self._number, self.is_quoting) == expected
             line = "" if line.rstrip() == END_OF_FILE else line.rstrip(END_OF_FILE)
             if '"' in line:
                 yield from self._with_quotes(line)
@@ -71,6 +79,8 @@ class Records:
             literal = layout.split(first)
             if sound and (len(lines) > 1 or len(cells) < len(literal)):
                 self.care += 1
+                if self.part.start and self.is_quoting and not self.part.is_quoting:
+                    raise BadCut("only some of it quotes its cells")
             yield self._record(cells, lines[-1], quoted=cells != literal)
         elif sound and not any(layout.are_alike(first, row) for row in rows):
             yield from (

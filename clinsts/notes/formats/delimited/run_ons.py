@@ -11,6 +11,7 @@ from clinsts.notes.findings import Findings
 from clinsts.notes.formats.delimited.header import SEPARATORS, Layout
 from clinsts.notes.formats.delimited.quotes import Record, Records
 from clinsts.notes.ids import shape
+from clinsts.notes.parts import BadCut
 from clinsts.notes.schema import MAX_MARKUP_CHARS, TOO_LONG
 
 FEWER_CELLS = "fewer cells than the header: a line break outside quotes?"
@@ -56,8 +57,11 @@ class Rows:
 
     def __iter__(self) -> Iterator[Row]:
         held: _Held | None = None
+        next_row = self._records.part.next_row
         for record in self._records:
             in_doubt = not self._layout.is_plainly_row(record.cells)
+            if record.number == next_row and (in_doubt or not self._records.met_next_part):
+                break
             if in_doubt and _is_blank(record):
                 if held:
                     held.add(record)
@@ -75,9 +79,15 @@ class Rows:
                     yield from self._release(held)
                     if self._layout.text == 0 and not record.quoted and self._ends_loose(held):
                         record.problem = NO_ROW
+                if record.number == next_row:
+                    if record.problem:
+                        break
+                    return
                 held = _Held(record)
                 if len(record.cells) >= self._layout.least:
                     self._model = record.cells
+        if next_row:
+            raise BadCut("its rows do not end where its quotes and line ends say")
         if held:
             yield from self._release(held, is_last=True)
 
@@ -137,6 +147,8 @@ class Rows:
         is_open = is_open and len(record.cells) == layout.text + 1
         # Under the last row, a line that stands apart is more likely a footer.
         is_footer = is_last and tail and _is_blank(tail[0]) and not self._has_run_on
+        if is_footer and is_open and self._records.part.start:
+            raise BadCut("its last lines may be a footer, or more of a note")
         if tail and is_open and not is_footer:
             record.cells = layout.split("".join(part.line for part in (record, *tail)))
             self._has_run_on, tail = True, []
