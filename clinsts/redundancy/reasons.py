@@ -1,16 +1,19 @@
 """Name what differs between two snippets, in the notes' own words."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import accumulate, compress, count
+from operator import ne
 
 from clinsts.redundancy.schema import Change
 from clinsts.redundancy.veto import Exact
 from clinsts.text.facts.items import Item
 from clinsts.text.facts.lexicon import FINDING, NUMBER, WORD, reported_kind
 
-_WRITTEN = re.compile(r"\[[ xX]?\]|\d+(?:[.,/:]\d+)*|[^\W\d_][^\W_]*|\S")
+_WRITTEN = re.compile(r"([^\W\d_][^\W_]*|\d+(?:[.,/:]\d+)*|\[[ xX]?\]|\S)")
 _LONGEST_ALIGNED = 400  # words; aligning takes more than linear time
 _MOST_CHANGES = 4
 
@@ -19,28 +22,41 @@ class Quoted:
     """A snippet as it is written, beside what was read in it."""
 
     def __init__(self, text: str, exact: Exact) -> None:
-        self.text, self.facts, self.words = text, exact.facts, exact.words
+        self._text, self.facts, self._normal = text, exact.facts, exact.words
+        parts = _WRITTEN.split(text)  # gaps and words in turn
+        self._written, self._edges = parts[1::2], list(accumulate(map(len, parts)))
+
+    def unclosed(self) -> list[str]:
+        """Its words as written, without the closing stops."""
+        return self._written[: bisect_left(self._edges[::2], len(self._text.rstrip(". ")))]
+
+    def stretch(self, start: int, end: int) -> str | None:
+        """The text of these written words."""
+        return (
+            self._text[self._edges[2 * start] : self._edges[2 * end - 1]] if start < end else None
+        )
 
     def quote(self, items: Sequence[Item]) -> str | None:
         spans = [span for item in items for span in self._spans[item.start : item.end] if span]
         if not spans:
             return None
-        return self.text[min(start for start, _ in spans) : max(end for _, end in spans)]
+        return self.stretch(min(first for first, _ in spans), max(last for _, last in spans) + 1)
 
     @cached_property
     def _spans(self) -> list[tuple[int, int] | None]:
-        """Where each normalised word came from. A word of the header came from nowhere."""
-        written = [word for word in _WRITTEN.finditer(self.text) if word[0].lower() != "the"]
-        spans: list[tuple[int, int] | None] = [None] * len(self.words)
-        if len(written) > _LONGEST_ALIGNED:
+        """The first and last written word that gave each normalised one. The header's have none."""
+        lowered = list(map(str.lower, self._written))
+        places = [at for at, word in enumerate(lowered) if word != "the"]
+        spans: list[tuple[int, int] | None] = [None] * len(self._normal)
+        if len(places) > _LONGEST_ALIGNED:
             return spans
-        ours, normal = [m[0].lower() for m in written], [word.lower() for word in self.words]
+        ours, normal = [lowered[at] for at in places], list(map(str.lower, self._normal))
         for how, a, a_end, b, b_end in SequenceMatcher(None, ours, normal, False).get_opcodes():
             if how == "equal":
-                spans[b:b_end] = [match.span() for match in written[a:a_end]]
+                spans[b:b_end] = zip(places[a:a_end], places[a:a_end], strict=True)
             elif how == "replace":
                 a_end -= a_end - a > 1 and ours[a_end - 1] == "."
-                spans[b:b_end] = [(written[a].start(), written[a_end - 1].end())] * (b_end - b)
+                spans[b:b_end] = [(places[a], places[a_end - 1])] * (b_end - b)
         return spans
 
 
@@ -48,14 +64,14 @@ def changes_between(old: Quoted, new: Quoted) -> list[Change]:
     """Facts of one kind that took each other's place, or else the stretch that differs."""
     named = (change for change in _named(old, new) if change.before != change.after)
     changes = list(dict.fromkeys(named))[:_MOST_CHANGES]
-    return changes or [Change("finding", *_differing(old.text, new.text))]
+    return changes or [Change("finding", *_differing(old, new))]
 
 
 def _named(old: Quoted, new: Quoted) -> Iterator[Change]:
     gone, come = _only_in(old, new), _only_in(new, old)
     flipped = {item.key for item in gone} & {item.key for item in come}
     if flipped:
-        yield Change("negation", *_differing(old.text, new.text))
+        yield Change("negation", *_differing(old, new))
     gone, come = ([item for item in some if item.key not in flipped] for some in (gone, come))
     paired = [
         kind for kind in dict.fromkeys(i.kind for i in come) if any(i.kind == kind for i in gone)
@@ -69,7 +85,7 @@ def _named(old: Quoted, new: Quoted) -> Iterator[Change]:
     if not (closed or flipped):
         for item in come:
             if item.kind in ("action", "status", "trend", "course", "certainty"):
-                yield Change(item.kind, *_differing(old.text, new.text))
+                yield Change(item.kind, *_differing(old, new))
                 break
 
 
@@ -86,21 +102,15 @@ def _reported(old: Item, new: Item) -> str:
     return reported_kind(new.kind)
 
 
-def _differing(old: str, new: str) -> tuple[str | None, str | None]:
+def _differing(old: Quoted, new: Quoted) -> tuple[str | None, str | None]:
     """Each text without the opening and the ending that they share."""
-    ours, theirs = (list(_WRITTEN.finditer(text.rstrip(". "))) for text in (old, new))
+    ours, theirs = old.unclosed(), new.unclosed()
     opening = _shared(ours, theirs)
     ending = _shared(ours[opening:][::-1], theirs[opening:][::-1])
     if opening + ending in (len(ours), len(theirs)):
         opening, ending = (opening, ending - 1) if ending else (max(0, opening - 1), ending)
-    before, after = (words[opening : len(words) - ending] for words in (ours, theirs))
-    return _stretch(old, before), _stretch(new, after)
+    return old.stretch(opening, len(ours) - ending), new.stretch(opening, len(theirs) - ending)
 
 
-def _shared(ours: list[re.Match[str]], theirs: list[re.Match[str]]) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a[0] != b[0])
-    return next(differing, min(len(ours), len(theirs)))
-
-
-def _stretch(text: str, words: list[re.Match[str]]) -> str | None:
-    return text[words[0].start() : words[-1].end()] if words else None
+def _shared(ours: list[str], theirs: list[str]) -> int:
+    return next(compress(count(), map(ne, ours, theirs)), min(len(ours), len(theirs)))

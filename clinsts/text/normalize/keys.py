@@ -60,6 +60,7 @@ def one_line(text: str) -> str:
         text = HL7_BREAK.sub("\n", text)
     if "~" in text:
         text = TILDE_BREAK.sub("\n", text)
+    text = text.replace("\n", " ")
     plain = text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
     if "- " in plain:
         plain = _BROKEN_WORD.sub("-", plain)
