@@ -4,14 +4,18 @@ import json
 import os
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
-from deltalake import CommitProperties, DeltaTable, Schema
+from deltalake import CommitProperties, DeltaTable, PostCommitHookProperties, Schema
 from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction, RemoveAction
 
 from clinsts.pipeline.store.folder import DataFile, Folder
+
+# Each load reads every commit since the last checkpoint, several times over.
+_COMMITS_TO_A_CHECKPOINT = 5
 
 
 class Conflict(Exception):
@@ -22,8 +26,14 @@ class DeltaLog:
     """Stays at the version that it loaded or committed, which is how it sees a conflict."""
 
     def __init__(self, folder: Folder, name: str, table: DeltaTable) -> None:
-        self.folder, self.name, self._table = folder, name, table
+        self.folder, self.name, self._loaded = folder, name, table
         self.version = table.version()
+
+    @property
+    def _table(self) -> DeltaTable:
+        if self._loaded.version() != self.version:
+            self._loaded.load_as_version(self.version)
+        return self._loaded
 
     @classmethod
     def load(cls, folder: Folder, name: str) -> "DeltaLog | None":
@@ -59,7 +69,7 @@ class DeltaLog:
         present = {field.name for field in self._table.schema().fields}
         if new := [field for field in schema if field.name not in present]:
             self._table.alter.add_columns(Schema.from_arrow(pa.schema(new)).fields)
-            self.version = self._table.version()
+            self.version = self._loaded.version()
 
     def paths(self) -> set[str]:
         return {f"{self.name}/{uri.rpartition('/')[2]}" for uri in self._table.file_uris()}
@@ -83,6 +93,7 @@ class DeltaLog:
                 "append",
                 self._table.schema(),
                 commit_properties=CommitProperties(max_commit_retries=0),
+                post_commithook_properties=PostCommitHookProperties(False, False),
             )
         except DeltaError as error:
             # A full disk can fail a commit too.
@@ -90,7 +101,11 @@ class DeltaLog:
                 raise Conflict from error
             raise OSError(str(error)) from error
         self.version += 1
-        self._table.load_as_version(self.version)
+        if self.version % _COMMITS_TO_A_CHECKPOINT == 0 or len(actions) > 1000 + len(files) / 10:
+            # Readers then start from here, and entries of over 30 days ago go. It can wait.
+            with suppress(DeltaError, OSError):
+                self._table.create_checkpoint()
+                self._table.cleanup_metadata()
 
 
 def _add(file: DataFile, now: int) -> AddAction:

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
@@ -41,7 +42,10 @@ class Snapshot:
 
     def files_of(self, table: str, bucket: Shard | None = None) -> list[DataFile]:
         """Those that may hold a row of `bucket`: the wider ones around it, and those within it."""
-        files = self._by_table.get(table, [])
+        if table not in self._by_table:
+            own = (file for file in self.files if file.table == table)
+            self._by_table[table] = sorted(own, key=attrgetter("shard", "path"))
+        files = self._by_table[table]
         if bucket is None:
             return list(files)
         outer = {bucket.first // width * width for width in _WIDTHS} - {bucket.first}
@@ -82,7 +86,7 @@ class Snapshot:
         return self._read(table, files, columns, theirs if filter is None else theirs & filter)
 
     def rows(self, table: str) -> int:
-        return sum(file.rows for file in self.files_of(table))
+        return sum(file.rows for file in self.files if file.table == table)
 
     @cached_property
     def runs(self) -> list[dict[str, Any]]:
@@ -96,10 +100,8 @@ class Snapshot:
 
     @cached_property
     def _by_table(self) -> dict[str, list[DataFile]]:
-        tables: dict[str, list[DataFile]] = {}
-        for file in sorted(self.files, key=lambda file: (file.shard, file.path)):
-            tables.setdefault(file.table, []).append(file)
-        return tables
+        """Each is sorted when it is first asked for."""
+        return {}
 
     def _read(
         self,

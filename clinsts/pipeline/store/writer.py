@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from clinsts.pipeline.store.delta import Conflict, DeltaLog
+from clinsts.pipeline.store.delta import DeltaLog
 from clinsts.pipeline.store.edit import Edit
 from clinsts.pipeline.store.folder import DataFile, Folder
 from clinsts.pipeline.store.manifest import Manifest, mark_as_result, stored_format
-from clinsts.pipeline.store.schemas import FORMAT_VERSION, MANIFEST, SCHEMAS, TABLES
+from clinsts.pipeline.store.publisher import Publisher
+from clinsts.pipeline.store.schemas import FORMAT_VERSION, MANIFEST
 from clinsts.pipeline.store.snapshot import Snapshot
+from clinsts.pipeline.store.sweep import EVERY_TABLE, SMALL_TABLES, Sweep
 
 _KEEP_RETIRED = timedelta(hours=12)
 
@@ -20,7 +22,13 @@ class Writer:
         self._log = DeltaLog.load_or_create(folder, "manifest", MANIFEST)
         self._manifest = Manifest.read(self._log)
         self._files = set(self._manifest.live)
-        self._tables: dict[str, DeltaLog] = {}
+        self._working: Snapshot | None = None
+        # Every file that this run has had in hand, whether or not it keeps it.
+        self._handled: set[DataFile] = set()
+        self._has_finished = False
+        self._sweep = Sweep(folder, self._log.version)
+        published = None if self._sweep.is_due else self._manifest.live
+        self._publisher = Publisher(folder, published, self.was_overtaken)
 
     @property
     def visible(self) -> Snapshot:
@@ -29,7 +37,8 @@ class Writer:
     @property
     def working(self) -> Snapshot:
         """The result with this run's edits, committed or not."""
-        return Snapshot(self.folder, frozenset(self._files))
+        self._working = self._working or Snapshot(self.folder, frozenset(self._files))
+        return self._working
 
     @property
     def kept_files(self) -> set[DataFile]:
@@ -52,14 +61,16 @@ class Writer:
         """
         if stored_format(self.folder) != FORMAT_VERSION:
             mark_as_result(self.folder)
-        present = self._stored_paths() - self._log.paths()
+        listed = self._sweep.listed(EVERY_TABLE if self._sweep.is_due else ("manifest",))
+        present = listed - self._log.paths() | {file.path for file in self._manifest.retired}
         manifest, oldest = self._manifest, datetime.now(UTC) - _KEEP_RETIRED
         if manifest.draft_key != job_key:
             manifest = Manifest(manifest.live, retired=manifest.retired)
         retired = {file: at for file, at in manifest.retired.items() if at > oldest}
         self._commit(replace(manifest, retired=retired))
-        self._files = set(manifest.draft or manifest.live)
-        self._publish()
+        self._files, self._working = set(manifest.draft or manifest.live), None
+        self._handled |= manifest.draft
+        self._publisher.publish(manifest.live)
         self.folder.delete(present - self._manifest.paths())
 
     def edit(self) -> Edit:
@@ -67,6 +78,8 @@ class Writer:
 
     def apply(self, edit: Edit) -> None:
         edit.applied_to(self._files)
+        self._handled |= edit.added
+        self._working = None
 
     def discard(self, files: Iterable[DataFile]) -> None:
         """Delete scratch files at once, unless the manifest still has a use for them."""
@@ -78,28 +91,32 @@ class Writer:
         draft, before = frozenset(self._files), self._manifest.scratch
         self._commit(replace(manifest, draft=draft, draft_key=job_key, scratch=frozenset(scratch)))
         if visible:
-            self._publish()
+            self._publisher.publish(manifest.live)
         self.discard(before)
 
     def commit(self) -> None:
         scratch = self._manifest.scratch
-        self._commit(self._with_live())
-        self._publish()
-        self.discard(scratch)
+        self._finish(self._with_live())
+        self.discard(scratch | self._handled)
+        self._has_finished = True
 
     def commit_and_purge(self) -> None:
         """Commit, and delete every replaced file at once, whoever may be reading it."""
-        present = self._stored_paths()
-        self._commit(Manifest(frozenset(self._files)))
-        self._publish()
+        present = self._sweep.listed(EVERY_TABLE)
+        self._finish(Manifest(frozenset(self._files)))
         self.folder.delete(present - self._manifest.paths())
+        self._has_finished = True
 
     def clear_own_leftovers(self) -> None:
-        """A commit that seemed to fail may have landed, so the stored manifest is asked."""
-        log = DeltaLog.load_or_create(self.folder, "manifest", MANIFEST)
-        unused = self._stored_paths() - Manifest.read(log).paths()
+        """A commit that seemed to fail may have landed, so then the stored manifest is asked."""
+        manifest, lists_all = self._manifest, self._sweep.is_due or not self._has_finished
+        if not self._has_finished:
+            manifest = Manifest.read(DeltaLog.load_or_create(self.folder, "manifest", MANIFEST))
+        unused = self._sweep.listed(EVERY_TABLE if lists_all else SMALL_TABLES) - manifest.paths()
         own = (path for path in unused if self.run_id in path and not path.startswith("manifest/"))
         self.folder.delete(own)
+        if self._has_finished:
+            self._sweep.mark(self._log.version)
 
     def was_overtaken(self) -> bool:
         """Only where there is no lock can another run have claimed the result."""
@@ -113,24 +130,6 @@ class Writer:
         manifest.commit(self._log, self.run_id)
         self._manifest = manifest
 
-    def _publish(self) -> None:
-        """Bring each table's own log up to the manifest, for DuckDB, Polars and Spark."""
-        for name in TABLES:
-            files = [file for file in self._manifest.live if file.table == name]
-            try:
-                self._publish_table(name, files)
-            except Conflict:
-                # A writer that this one overtook was still publishing.
-                del self._tables[name]
-                self._publish_table(name, files)
-
-    def _publish_table(self, name: str, files: list[DataFile]) -> None:
-        if name not in self._tables:
-            self._tables[name] = DeltaLog.load_or_create(self.folder, name, TABLES[name])
-            if self.was_overtaken():
-                raise Conflict
-        self._tables[name].replace_files(files)
-
-    def _stored_paths(self) -> set[str]:
-        listed = (path for name in (*SCHEMAS, "manifest") for path in self.folder.entries(name))
-        return {path for path in listed if path.endswith(".parquet")}
+    def _finish(self, manifest: Manifest) -> None:
+        self._commit(manifest)
+        self._publisher.publish(manifest.live)
