@@ -1,60 +1,41 @@
-"""Run the judge in int8, without PyTorch. A batch holds pairs of one length, and no padding."""
+"""Run the network or the screen in int8, without PyTorch."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from clinsts.scoring.backends.onnx import BATCH_TOKENS, built_folder, open_session
 from clinsts.scoring.bundle import file_digest
-from clinsts.scoring.judge.files import LOWER, UPPER, VECTORS, JudgeFiles
+from clinsts.scoring.judge.batches import batches, block
+from clinsts.scoring.judge.files import GRAPH, SCREEN, VECTORS, WEIGHTS, JudgeFiles, Part
 from clinsts.scoring.judge.reading import Encoded
 
-_BATCHES_HELD = 16  # between the halves
+# The step of widths, and the tokens in a batch. A call costs the screen more than padding does.
+_SHAPES = {WEIGHTS: (4, BATCH_TOKENS), SCREEN: (8, 2 * BATCH_TOKENS)}
 
 
-def converted(files: JudgeFiles) -> Path:
+def converted(files: JudgeFiles, part: Part) -> Path:
     def build(target: Path) -> None:
         from clinsts.scoring.judge.export import export
-        from clinsts.scoring.judge.weights import open_network
+        from clinsts.scoring.judge.weights import open_part
 
-        export(open_network(files).for_inference(), target)
+        export(open_part(files, part), target)
 
-    return built_folder(f"judge 2 {files.settings.base} {file_digest(files.weights)}", build)
+    return built_folder(f"judge 3 {files.settings.base} {file_digest(files.path(part))}", build)
 
 
 class CpuNetwork:
-    def __init__(self, files: JudgeFiles, threads: int) -> None:
-        folder = converted(files)
+    def __init__(self, files: JudgeFiles, part: Part, threads: int) -> None:
+        folder, (self._step, tokens) = converted(files, part), _SHAPES[part]
         self._vectors = np.load(folder / VECTORS, mmap_mode="r")  # shared by a node's workers
-        self._lower, self._upper = (
-            open_session(folder / half, threads, narrow_weights=True) for half in (LOWER, UPPER)
-        )
-        self._batch_tokens = BATCH_TOKENS * threads
+        self._session = open_session(folder / GRAPH, threads, narrow_weights=True)
+        self._batch_tokens = tokens * threads
 
-    def logits(
-        self, pairs: Sequence[Encoded], is_clear: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        """Four for each pair. One that `is_clear` half-way up goes no further, and has no score."""
-        logits, by_length = np.full((len(pairs), 4), np.nan, np.float32), defaultdict(list)
-        for at, pair in enumerate(pairs):
-            by_length[len(pair.tokens)].append(at)
-        for length, members in by_length.items():
-            size = max(1, self._batch_tokens // length)
-            for held in _parts(np.array(members), size * _BATCHES_HELD):
-                halves = (self._first([pairs[at] for at in part]) for part in _parts(held, size))
-                states, early = map(np.concatenate, zip(*halves, strict=True))
-                logits[held, :3] = early
-                for part in _parts(np.flatnonzero(~is_clear(early)), size):
-                    logits[held[part]] = self._upper.run(None, {"states": states[part]})[0]
+    def logits(self, pairs: Sequence[Encoded]) -> np.ndarray:
+        logits = np.empty((len(pairs), 4), np.float32)
+        for members, width in batches(pairs, self._step, self._batch_tokens):
+            tokens, marks, real = block([pairs[at] for at in members], width)
+            inputs = {"vectors": self._vectors[tokens], "marks": marks, "real": real}
+            logits[members] = self._session.run(None, inputs)[0]
         return logits
-
-    def _first(self, batch: list[Encoded]) -> list[np.ndarray]:
-        vectors = np.asarray(self._vectors[np.array([pair.tokens for pair in batch])], np.float32)
-        marks = np.array([pair.marks for pair in batch], np.int64)
-        return self._lower.run(None, {"vectors": vectors, "marks": marks})
-
-
-def _parts(rows: np.ndarray, size: int) -> list[np.ndarray]:
-    return [rows[at : at + size] for at in range(0, len(rows), size)]

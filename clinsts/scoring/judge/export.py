@@ -1,4 +1,4 @@
-"""Convert the judge to two int8 graphs, one for each half, and a table of word vectors."""
+"""Convert the network or the screen to an int8 graph and a table of word vectors."""
 
 import warnings
 from pathlib import Path
@@ -6,39 +6,38 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from torch import Tensor
 
 from clinsts.scoring.backends.quantize import NARROW, quantize
-from clinsts.scoring.judge.files import LOWER, UPPER, VECTORS
+from clinsts.scoring.judge.files import GRAPH, VECTORS
 from clinsts.scoring.judge.network import Network
+from clinsts.scoring.judge.screen import Screen
 
 
-class _Half(torch.nn.Module):
-    def __init__(self, network: Network, name: str) -> None:
+class _FromVectors(torch.nn.Module):
+    def __init__(self, model: Network | Screen) -> None:
         super().__init__()
-        self.network, self.name = network, name
+        self.model = model
 
-    def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
-        return getattr(self.network, self.name)(*inputs)
+    def forward(self, vectors: Tensor, marks: Tensor, real: Tensor) -> Tensor:
+        return self.model.answer(vectors.float(), marks, real)
 
 
 @torch.no_grad()
-def export(network: Network, target: Path) -> None:
-    vectors = network.embeddings.word_embeddings.weight
-    np.save(target / VECTORS, vectors.half().numpy())
-    states, marks = vectors[:18].reshape(2, 9, -1), torch.zeros(2, 9, dtype=torch.int64)
-    _export(_Half(network, "lower"), {"vectors": states, "marks": marks}, target / LOWER)
-    _export(_Half(network, "upper"), {"states": states}, target / UPPER)
-
-
-def _export(half: _Half, inputs: dict[str, torch.Tensor], path: Path) -> None:
+def export(model: Network | Screen, target: Path) -> None:
+    parts = torch.arange(model.vocabulary).split(4096)
+    vectors = torch.cat([model.vectors(tokens).half() for tokens in parts])
+    np.save(target / VECTORS, vectors.numpy())
+    ones = torch.ones(2, 9, dtype=torch.int64)
+    inputs = {"vectors": vectors[ones], "marks": ones, "real": ones.clone()}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            half.eval(),
+            _FromVectors(model).eval(),
             tuple(inputs.values()),
-            path,
+            target / GRAPH,
             input_names=list(inputs),
             dynamic_axes={name: {0: "pairs", 1: "tokens"} for name in inputs},
             opset_version=17,
             dynamo=False,
         )
-    onnx.save(quantize(onnx.load(path), NARROW), path)
+    onnx.save(quantize(onnx.load(target / GRAPH), NARROW), target / GRAPH)

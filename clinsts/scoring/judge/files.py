@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -11,9 +12,11 @@ from clinsts.scoring.bundle import embedded_model, folder_digest
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.stored import read_settings
 
-SETTINGS, WEIGHTS = "judge.json", "weights.safetensors"
-RETRIEVER, OCCASIONS = "retriever.npz", "occasions.npz"
-LOWER, UPPER, VECTORS = "lower.onnx", "upper.onnx", "vectors.npy"  # in the cache, once converted
+Part = Literal["weights.safetensors", "screen.safetensors"]
+WEIGHTS: Part = "weights.safetensors"
+SCREEN: Part = "screen.safetensors"
+SETTINGS, RETRIEVER, OCCASIONS = "judge.json", "retriever.npz", "occasions.npz"
+GRAPH, VECTORS = "model.onnx", "vectors.npy"  # in the cache, once a part is converted
 SHIPPED_BUNDLE = Path(__file__).parent / "shipped"
 BASE = "cross-encoder/nli-deberta-v3-xsmall@a150876415327c80daeff35ca6f68f5ed8cf5c24"
 
@@ -31,6 +34,7 @@ class Cuts(BaseModel, frozen=True, extra="forbid"):
 class JudgeSettings(BaseModel, frozen=True):
     base: str
     cuts: Cuts = Cuts()
+    has_screen: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,13 @@ class JudgeFiles:
         return model_folder(base)
 
     @property
-    def weights(self) -> Path:
-        if not (self.folder / WEIGHTS).is_file():
-            raise ClinstsError(f"{self.folder} lacks its weights. Copy the whole bundle again.")
-        return self.folder / WEIGHTS
+    def parts(self) -> list[Part]:
+        return [SCREEN, WEIGHTS] if self.settings.has_screen else [WEIGHTS]
+
+    def path(self, part: Part) -> Path:
+        if not (self.folder / part).is_file():
+            raise ClinstsError(f"{self.folder} lacks {part}. Copy the whole bundle again.")
+        return self.folder / part
 
     @cached_property
     def version(self) -> str:

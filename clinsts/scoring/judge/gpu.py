@@ -1,50 +1,34 @@
-"""Run the judge on a GPU, in half precision."""
+"""Run the network or the screen on a GPU, in half precision."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
-from clinsts.scoring.judge.files import JudgeFiles
+from clinsts.scoring.judge.batches import batches, block
+from clinsts.scoring.judge.files import JudgeFiles, Part
 from clinsts.scoring.judge.reading import Encoded
-from clinsts.scoring.judge.weights import open_network
+from clinsts.scoring.judge.weights import open_part
 
 _WIDTH_STEP = 16
 
 
 class GpuNetwork:
-    """A pair's own length fixes the shape of its batch, and a short batch is filled up.
+    """A short batch is filled up: kernels are chosen by shape, and differ in their last bits."""
 
-    Kernels are chosen by shape, so this keeps an answer independent of its neighbours.
-    """
-
-    def __init__(self, files: JudgeFiles, device: str = "cuda", batch_tokens: int = 8192) -> None:
+    def __init__(
+        self, files: JudgeFiles, part: Part, device: str = "cuda", batch_tokens: int = 8192
+    ) -> None:
         self._device, self._batch_tokens = torch.device(device), batch_tokens
         dtype = torch.float16 if self._device.type == "cuda" else torch.float32
-        self._network = open_network(files).for_inference().to(self._device, dtype)
+        self._model = open_part(files, part).to(self._device, dtype)
 
     @torch.inference_mode()
-    def logits(
-        self, pairs: Sequence[Encoded], is_clear: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        """Both halves run for every pair, but the answers are those that a CPU would choose."""
-        by_width, outputs = defaultdict(list), []
-        for at, pair in enumerate(pairs):
-            by_width[-(-len(pair.tokens) // _WIDTH_STEP) * _WIDTH_STEP].append(at)
-        for width, members in by_width.items():
-            size = max(1, self._batch_tokens // width)
-            for start in range(0, len(members), size):
-                outputs.append(self._run([pairs[at] for at in members[start:][:size]], size, width))
-        order = np.argsort(np.concatenate(list(by_width.values())))
-        early, final = np.split(torch.cat(outputs).float().cpu().numpy()[order], [3], axis=1)
-        clear = is_clear(early)
-        final[clear, :3], final[clear, 3] = early[clear], np.nan
-        return final
-
-    def _run(self, batch: list[Encoded], size: int, width: int) -> torch.Tensor:
-        block = np.zeros((3, size, width), np.int64)
-        for row, (tokens, marks, _) in enumerate(batch):
-            block[:, row, : len(tokens)] = tokens, marks, [1] * len(tokens)
-        tokens_in, marks_in, real = torch.from_numpy(block).to(self._device, non_blocking=True)
-        return torch.cat(self._network(tokens_in, marks_in, real.bool()), 1)[: len(batch)]
+    def logits(self, pairs: Sequence[Encoded]) -> np.ndarray:
+        order, outputs = [], []
+        for members, width in batches(pairs, _WIDTH_STEP, self._batch_tokens):
+            tables = block([pairs[at] for at in members], width, self._batch_tokens // width)
+            inputs = torch.from_numpy(tables).to(self._device, non_blocking=True)
+            outputs.append(self._model(*inputs)[: len(members)])
+            order += members
+        return torch.cat(outputs).float().cpu().numpy()[np.argsort(order)]

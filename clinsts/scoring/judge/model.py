@@ -1,7 +1,7 @@
 """Ask the judge about pairs."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -11,7 +11,7 @@ from clinsts.ontology.mesh import MeshIndex, load_mesh
 from clinsts.scoring.base import MAX_SCORE, TextPair, canonical_order
 from clinsts.scoring.devices import require_gpu, resolve_device, usable_cores
 from clinsts.scoring.judge.cpu import CpuNetwork
-from clinsts.scoring.judge.files import JudgeFiles
+from clinsts.scoring.judge.files import SCREEN, WEIGHTS, Cuts, JudgeFiles, Part
 from clinsts.scoring.judge.reading import Encoded, Reader
 
 
@@ -24,9 +24,7 @@ class Answer(NamedTuple):
 
 
 class _Network(Protocol):
-    def logits(
-        self, pairs: Sequence[Encoded], is_clear: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray: ...
+    def logits(self, pairs: Sequence[Encoded]) -> np.ndarray: ...
 
 
 @lru_cache(maxsize=2)
@@ -39,10 +37,14 @@ class Judge:
 
     def __init__(self, files: JudgeFiles, device: str = "auto", threads: int | None = None) -> None:
         self.files, self._device, self._threads = files, resolve_device(device), threads
+        self._opened: dict[Part, _Network] = {}
 
     def answers(self, pairs: Sequence[Encoded]) -> list[Answer]:
         """A pair too long to read whole is not covered: the part left unread may be the news."""
-        values = self._values(pairs, self.files.settings.cuts.early)
+        values = self.values(pairs, self.files.parts[0])
+        if self.files.settings.has_screen:
+            doubtful = np.flatnonzero(~_is_clear(values, self.files.settings.cuts))
+            values[doubtful] = self.values([pairs[at] for at in doubtful], WEIGHTS)
         values[[not pair.is_whole for pair in pairs], 0] = 0
         return [Answer(*row) for row in values.tolist()]
 
@@ -52,23 +54,30 @@ class Judge:
         ordered = [
             reader.encode(*map(read, canonical_order(a.strip(), b.strip()))) for a, b in pairs
         ]
-        return self._values(ordered, np.inf)[:, 2].astype(float)
+        return self.values(ordered, WEIGHTS)[:, 2].astype(float)
 
-    def _values(self, pairs: Sequence[Encoded], early: float) -> np.ndarray:
+    def values(self, pairs: Sequence[Encoded], part: Part) -> np.ndarray:
+        """A row for each pair, with the fields of an `Answer`."""
         if not pairs:
             return np.zeros((0, 3), np.float32)
-        logits = self._network.logits(pairs, lambda half: _softmax(half)[:, 1:].max(1) >= early)
+        if part not in self._opened:
+            self._opened[part] = self._open(part)
+        logits = self._opened[part].logits(pairs)
         scores = MAX_SCORE / (1 + np.exp(-logits[:, 3].astype(float)))
         return np.column_stack([_softmax(logits[:, :3])[:, :2], scores]).astype(np.float32)
 
-    @cached_property
-    def _network(self) -> _Network:
+    def _open(self, part: Part) -> _Network:
         if self._device == "cpu":
-            return CpuNetwork(self.files, self._threads or usable_cores())
+            return CpuNetwork(self.files, part, self._threads or usable_cores())
         require_gpu()
         from clinsts.scoring.judge.gpu import GpuNetwork
 
-        return GpuNetwork(self.files)
+        return GpuNetwork(self.files, part)
+
+
+def _is_clear(values: np.ndarray, cuts: Cuts) -> np.ndarray:
+    covered, changed, _ = values.T
+    return np.maximum(changed, 1 - covered - changed) >= cuts.early
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

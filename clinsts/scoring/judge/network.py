@@ -1,4 +1,4 @@
-"""The judge's network: a DeBERTa with marks, four outputs, and a first answer half-way up.
+"""The judge's network: a DeBERTa with marks, and four outputs.
 
 The forward pass is written out, on the weights of the `transformers` model. Theirs weighs all 512
 relative positions for every token, which nearly doubles the cost of pairs as short as ours.
@@ -19,6 +19,7 @@ from clinsts.scoring.pretrained import open_pretrained
 # Covered, changed and new, as an entailment model names them. The fourth output is the score.
 NLI_LABELS = ("entailment", "contradiction", "neutral")
 OUTPUTS = 4
+NEVER = -1e4  # added to a score before the softmax
 
 
 class Network(nn.Module):
@@ -29,12 +30,11 @@ class Network(nn.Module):
         if not _is_deberta_v3(config):
             raise ClinstsError(f"{base} is no DeBERTa-v3 model, which the judge needs as its base.")
         self.embeddings = model.base_model.embeddings
-        self.layers = encoder.layer
+        self.vocabulary, self.layers = config.vocab_size, encoder.layer
         # The lowest quarter stays as it is, which spares its gradients. The marks enter above it.
-        self.frozen, self.halfway = len(self.layers) // 4, len(self.layers) // 2
+        self.frozen = len(self.layers) // 4
         self.heads, width = config.num_attention_heads, config.hidden_size
         self.marks = nn.Embedding.from_pretrained(torch.zeros(MARKS, width), freeze=False)
-        self.early = nn.Sequential(nn.Linear(2 * width, width), nn.GELU(), nn.Linear(width, 3))
         self.final = nn.Sequential(model.pooler.dense, nn.GELU(), _outputs(model, base))
         distances = torch.arange(-MAX_TOKENS, MAX_TOKENS + 1)
         span, reach = config.position_buckets, encoder.max_relative_positions
@@ -45,26 +45,23 @@ class Network(nn.Module):
         self.embeddings.requires_grad_(False)
         self.layers[: self.frozen].requires_grad_(False)
 
-    def forward(self, tokens: Tensor, marks: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        """The half-way and the final outputs. `real` is false for padding."""
-        states, early = self.lower(self.embeddings.word_embeddings(tokens), marks, real)
-        return early, self.upper(states, real)
+    def forward(self, tokens: Tensor, marks: Tensor, real: Tensor) -> Tensor:
+        """`real` is false for padding."""
+        return self.answer(self.vectors(tokens), marks, real)
 
-    def lower(
-        self, vectors: Tensor, marks: Tensor, real: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
+    def vectors(self, tokens: Tensor) -> Tensor:
+        return self.embeddings.word_embeddings(tokens)
+
+    def answer(self, vectors: Tensor, marks: Tensor, real: Tensor) -> Tensor:
         states = self.embeddings.LayerNorm(vectors)
-        for at, layer in enumerate(self.layers[: self.halfway]):
+        barred = (1 - real[:, None, None].to(vectors.dtype)) * NEVER
+        for at, layer in enumerate(self.layers):
             states = states + self.marks(marks) if at == self.frozen else states
-            states = self._feed(layer, self._attend(layer, states, real), states)
-        shown = states if real is None else states.masked_fill(~real[..., None], -1e4)
-        return states, self.early(torch.cat([states[:, 0], shown.amax(1)], 1))
-
-    def upper(self, states: Tensor, real: Tensor | None = None) -> Tensor:
-        *others, last = self.layers[self.halfway :]
-        for layer in others:
-            states = self._feed(layer, self._attend(layer, states, real), states)
-        return self.final(self._feed(last, self._attend(last, states, real)[:, 0], states[:, 0]))
+            attended = self._attend(layer, states, barred)
+            if at == len(self.layers) - 1:  # Only the first token is read.
+                attended, states = attended[:, 0], states[:, 0]
+            states = self._feed(layer, attended, states)
+        return self.final(states)
 
     @torch.no_grad()
     def for_inference(self) -> Self:
@@ -76,7 +73,7 @@ class Network(nn.Module):
                 project.register_buffer("positions", projected.contiguous(), persistent=False)
         return self.eval()
 
-    def _attend(self, layer: Any, states: Tensor, real: Tensor | None) -> Tensor:
+    def _attend(self, layer: Any, states: Tensor, barred: Tensor) -> Tensor:
         own, length = layer.attention.self, states.shape[1]
         query, key, value = (
             self._by_head(project(states))
@@ -85,9 +82,7 @@ class Network(nn.Module):
         to_position = _skew(query @ self._positions(own.key_proj, self.descending, length))
         from_position = _skew(key @ self._positions(own.query_proj, self.ascending, length))
         scores = query @ key.transpose(2, 3) + to_position + from_position.transpose(2, 3)
-        scores = scores * (3 * own.attention_head_size) ** -0.5
-        if real is not None:
-            scores = scores.masked_fill(~real[:, None, None], -1e4)
+        scores = scores * (3 * own.attention_head_size) ** -0.5 + barred
         return (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
 
     def _positions(self, project: nn.Module, table: Any, length: int) -> Tensor:
@@ -131,7 +126,3 @@ def _outputs(model: Any, base: Path) -> nn.Linear:
                 outputs.weight[at] = model.classifier.weight[labels.index(label)]
                 outputs.bias[at] = model.classifier.bias[labels.index(label)]
     return outputs
-
-
-def padded(rows: list[list[int]], width: int, device: torch.device) -> Tensor:
-    return torch.tensor([[*row, *[0] * (width - len(row))] for row in rows], device=device)

@@ -34,7 +34,8 @@ class Mark(IntEnum):
     IN_PLACE = 5  # present, and after the same word
 
 
-MARKS = 2 * len(Mark)  # the later text has its own
+LATER = len(Mark)  # added to the marks of the later text
+MARKS = 2 * LATER
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -85,7 +86,7 @@ class Reader:
     def encode(self, earlier: Reading, later: Reading) -> Encoded:
         old, new = (list(chain.from_iterable(one.tokens)) for one in (earlier, later))
         old_marks = self._marks(earlier, later)
-        new_marks = [mark + len(Mark) for mark in self._marks(later, earlier)]
+        new_marks = [mark + LATER for mark in self._marks(later, earlier)]
         room = MAX_TOKENS - 3
         new_end = max(room // 2, room - len(old))
         old_end = room - len(new[:new_end])
@@ -97,12 +98,9 @@ class Reader:
 
     def _marks(self, own: Reading, other: Reading) -> list[Mark]:
         keys, neighbours = set(other.keys), set(pairwise(["", *other.keys]))
+        absent, present, in_place = Mark.ABSENT, Mark.PRESENT, Mark.IN_PLACE
         marks = [
-            Mark.IN_PLACE
-            if pair in neighbours
-            else Mark.PRESENT
-            if pair[1] in keys
-            else Mark.ABSENT
+            in_place if pair in neighbours else present if pair[1] in keys else absent
             for pair in pairwise(["", *own.keys])
         ]
         for start, end, concept in own.mentions:

@@ -6,9 +6,14 @@ of a pair, the words that it shares, and how near its drugs are in MeSH.
 
 import math
 import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count, product, starmap
+from operator import and_
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -23,7 +28,6 @@ LENGTH = 1024
 # A class that is less specific, such as "cardiovascular agents", relates too much.
 _LEAST_INFORMATION = 0.5
 
-Features = tuple[float, ...]
 Gate = tuple[np.ndarray, ...]  # weights and bias of the hidden layer, then of the output
 
 
@@ -63,7 +67,7 @@ class Retriever:
 
     def sketch(self, reading: Reading) -> Sketch:
         vectors, sizes = zip(*map(self._word, reading.words or [""]), strict=True)
-        vector = np.add.reduce(vectors, dtype=np.float64)
+        vector = np.frombuffer(b"".join(vectors), np.int16).reshape(len(sizes), -1).sum(0, np.float64)
         vector *= LENGTH / (math.sqrt(vector @ vector) or 1)
         weights = dict(zip(reading.keys, sizes, strict=False))
         drugs = tuple(dict.fromkeys(m.concept for m in reading.mentions if m.concept.is_drug))
@@ -78,41 +82,72 @@ class Retriever:
             tuple(dict.fromkeys(name for drug in drugs for name in self._classes(drug))),
         )
 
-    def features(self, old: Sketch, new: Sketch) -> Features:
-        shared = [new.weights[key] for key in old.weights.keys() & new.weights.keys()]
-        weight, numbers = sum(shared), len(old.numbers & new.numbers)
-        nearness = [self._nearness(a, b) for a in old.drugs[:6] for b in new.drugs[:6]]
-        return (
-            weight / old.total,
-            weight / new.total,
-            max(shared, default=0) / LENGTH,
-            math.log(old.total),
-            math.log(new.total),
-            min(numbers, 3),
-            min(len(old.numbers) - numbers, 2),
-            min(len(new.numbers) - numbers, 2),
-            min(len(old.concepts & new.concepts), 3),
-            not (old.concepts.isdisjoint(new.ancestors) and new.concepts.isdisjoint(old.ancestors)),
-            bool(old.drugs),
-            bool(new.drugs),
-            max(nearness, default=0.0),
+    def features(self, sketches: Sequence[Sketch], olds: np.ndarray, news: np.ndarray) -> np.ndarray:
+        """A row for each pair. `olds` and `news` are places in `sketches`."""
+
+        def of(field: str, places: np.ndarray) -> list[Any]:
+            return list(map([getattr(one, field) for one in sketches].__getitem__, places.tolist()))
+
+        def shared(old: str, new: str) -> np.ndarray:
+            return np.array(list(map(len, map(and_, of(old, olds), of(new, news)))))
+
+        sizes = np.array([(one.total, len(one.numbers), len(one.drugs)) for one in sketches])
+        (old_total, old_numbers, old_drugs), (new_total, new_numbers, new_drugs) = (
+            sizes[places].T for places in (olds, news)
         )
+        weight, heaviest = _shared_weights(sketches, olds, news)
+        numbers, nearness = shared("numbers", "numbers"), np.zeros(len(olds))
+        for at in np.flatnonzero(old_drugs * new_drugs):
+            drugs = product(sketches[olds[at]].drugs[:6], sketches[news[at]].drugs[:6])
+            nearness[at] = max(starmap(self._nearness, drugs))
+        columns = (
+            weight / old_total,
+            weight / new_total,
+            heaviest / LENGTH,
+            np.log(old_total),
+            np.log(new_total),
+            numbers.clip(max=3),
+            (old_numbers - numbers).clip(max=2),
+            (new_numbers - numbers).clip(max=2),
+            shared("concepts", "concepts").clip(max=3),
+            shared("concepts", "ancestors") + shared("ancestors", "concepts") > 0,
+            old_drugs > 0,
+            new_drugs > 0,
+            nearness,
+        )
+        return np.column_stack(columns)
 
-    def relatedness(self, features: list[Features]) -> list[float]:
+    def relatedness(self, features: np.ndarray) -> np.ndarray:
         """The probability that the later snippet repeats or changes the earlier."""
-        if not features:
-            return []
         hidden, hidden_bias, output, output_bias = self.gate
-        states = np.maximum(np.array(features, np.float64) @ hidden + hidden_bias, 0)
+        states = np.maximum(features @ hidden + hidden_bias, 0)
         logits = (states @ output + output_bias)[:, 0].clip(-30, 30)
-        return (1 / (1 + np.exp(-logits))).round(5).tolist()
+        return (1 / (1 + np.exp(-logits))).round(5)
 
-    def _weigh(self, word: str) -> tuple[np.ndarray, int]:
+    def _weigh(self, word: str) -> tuple[bytes, int]:
         ids = self._split(word, add_special_tokens=False).ids
         vector = self.pieces[ids].sum(0, dtype=np.int16)
-        return vector, round(float(np.linalg.norm(vector)))
+        return vector.tobytes(), round(float(np.linalg.norm(vector)))
 
     def _classes_of(self, drug: Concept) -> list[str]:
         specific = self._hierarchy.information
         above = (n for n in self._hierarchy.ancestors(drug) if specific(n) >= _LEAST_INFORMATION)
         return sorted(above)
+
+
+def _shared_weights(
+    sketches: Sequence[Sketch], olds: np.ndarray, news: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sum and the greatest of the weights of the words that each pair shares."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    keys = np.array([numbers[key] for one in sketches for key in one.weights], np.int64)
+    weights = np.array([weight for one in sketches for weight in one.weights.values()], np.int64)
+    sizes = np.array([len(one.weights) for one in sketches])
+    held = np.sort(np.repeat(np.arange(len(sketches)), sizes) << 32 | keys)
+    pairs = np.repeat(np.arange(len(news)), sizes[news])  # once for each word of the later text
+    words = np.arange(len(pairs)) + (sizes.cumsum()[news] - sizes[news].cumsum())[pairs]
+    sought = olds[pairs] << 32 | keys[words]
+    is_shared = held.take(held.searchsorted(sought), mode="clip") == sought
+    pairs, weights, heaviest = pairs[is_shared], weights[words[is_shared]], np.zeros_like(news)
+    np.maximum.at(heaviest, pairs, weights)
+    return np.bincount(pairs, weights, len(news)), heaviest

@@ -1,4 +1,4 @@
-"""Store a trained network as its difference from the base model, in 8 bits."""
+"""Store the network as its difference from the base model, in 8 bits, and the screen in 16."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,18 +8,19 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from clinsts.errors import ClinstsError
-from clinsts.scoring.judge.files import WEIGHTS, JudgeFiles
+from clinsts.scoring.judge.files import SCREEN, WEIGHTS, JudgeFiles, Part
 from clinsts.scoring.judge.network import Network
+from clinsts.scoring.judge.screen import Screen
 
 _STEP = ".step"
 
 
+def open_part(files: JudgeFiles, part: Part) -> Network | Screen:
+    return open_screen(files) if part == SCREEN else open_network(files).for_inference()
+
+
 def open_network(files: JudgeFiles) -> Network:
-    network = Network(files.base)
-    try:
-        stored = load_file(files.folder / WEIGHTS)
-    except (OSError, SafetensorError):
-        raise ClinstsError(f"{files.folder / WEIGHTS} is damaged. Copy the bundle again.") from None
+    network, stored = Network(files.base), _load(files.folder / WEIGHTS)
     with torch.no_grad():
         for name, weight in network.named_parameters():
             if name + _STEP in stored:
@@ -50,3 +51,23 @@ def save_network(network: Network, base: Path, folder: Path) -> None:
         elif weight.requires_grad:
             stored[name] = weight.detach().cpu().contiguous()
     save_file(stored, folder / WEIGHTS)
+
+
+def open_screen(files: JudgeFiles) -> Screen:
+    stored = _load(files.folder / SCREEN)
+    screen = Screen(Network(files.base).embeddings.word_embeddings.weight, stored["common"])
+    screen.load_state_dict(stored)
+    return screen.eval()
+
+
+def save_screen(screen: Screen, folder: Path) -> None:
+    stored = {name: value.cpu() for name, value in screen.state_dict().items()}
+    halved = {n: value.half() if value.is_floating_point() else value for n, value in stored.items()}
+    save_file(halved, folder / SCREEN)
+
+
+def _load(path: Path) -> dict[str, torch.Tensor]:
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError):
+        raise ClinstsError(f"{path} is damaged. Copy the bundle again.") from None

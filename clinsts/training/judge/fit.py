@@ -8,15 +8,16 @@ import numpy as np
 import torch
 
 from clinsts.scoring.base import MAX_SCORE
-from clinsts.scoring.judge.network import Network, padded
+from clinsts.scoring.judge.batches import block
+from clinsts.scoring.judge.network import Network
 from clinsts.scoring.judge.reading import Encoded, Reader
 from clinsts.training.config import Schedule
 from clinsts.training.judge.examples import Example
 from clinsts.training.loop import fine_tune
 
-_EARLY_WEIGHT, _SCORE_WEIGHT = 0.25, 0.5
+_SCORE_WEIGHT = 0.5
 # What the base model lacks starts from nothing, and has further to go.
-_NEW_PARTS, _NEW_PARTS_RATE = ("marks.", "early.", "final.2."), 12
+_NEW_PARTS, _NEW_PARTS_RATE = ("marks.", "final.2."), 12
 
 _Item = tuple[Encoded, Example]
 
@@ -44,7 +45,7 @@ def predict(network: Network, base: Path, examples: Sequence[Example]) -> np.nda
     order = np.argsort([len(encoded.tokens) for encoded, _ in items], kind="stable")
     for start in range(0, len(order), 64):
         batch = order[start : start + 64]
-        final = _outputs(network.eval(), [items[at] for at in batch])[1]
+        final = outputs(network.eval(), [items[at][0] for at in batch])
         covered[batch] = final[:, :3].softmax(1)[:, 0].cpu().numpy()
     return covered
 
@@ -55,22 +56,18 @@ def _encode(base: Path, examples: Sequence[Example]) -> list[_Item]:
     return [(reader.encode(read(one.earlier), read(one.later)), one) for one in examples]
 
 
-def _outputs(network: torch.nn.Module, batch: list[_Item]) -> list[torch.Tensor]:
-    device, width = next(network.parameters()).device, max(len(one.tokens) for one, _ in batch)
-    tokens = padded([one.tokens for one, _ in batch], width, device)
-    marks = padded([one.marks for one, _ in batch], width, device)
-    real = padded([[1] * len(one.tokens) for one, _ in batch], width, device).bool()
-    return [output.float() for output in network(tokens, marks, real)]
+def outputs(network: torch.nn.Module, pairs: list[Encoded]) -> torch.Tensor:
+    tables = block(pairs, max(len(pair.tokens) for pair in pairs))
+    return network(*torch.from_numpy(tables).to(next(network.parameters()).device)).float()
 
 
 def _loss(network: torch.nn.Module, batch: list[_Item]) -> torch.Tensor:
-    early, final = _outputs(network, batch)
+    final = outputs(network, [pair for pair, _ in batch])
     answers = torch.tensor([example.answers for _, example in batch], device=final.device)
     scores, weights = final.new_tensor([(one.score, one.score_weight) for _, one in batch]).T
     misses = MAX_SCORE * final[:, 3].sigmoid() - scores
     return (
         _surprise(final[:, :3], answers)
-        + _EARLY_WEIGHT * _surprise(early, answers)
         + _SCORE_WEIGHT * (weights * misses**2).mean()
     )
 

@@ -20,7 +20,7 @@ from clinsts.ontology.hierarchy import hierarchy_of
 from clinsts.ontology.mesh import load_mesh
 from clinsts.scoring.hub import model_folder
 from clinsts.scoring.judge.reading import Reader, judged_words
-from clinsts.scoring.judge.retriever import Features, Gate, Retriever
+from clinsts.scoring.judge.retriever import Gate, Retriever
 from clinsts.scoring.judge.search import Saying, Search
 from clinsts.text.split import split
 from clinsts.training.config import Files, Location, Section
@@ -102,20 +102,17 @@ def _tuned(
     return bag.weight.detach()
 
 
-def _labelled(chart: LabelledChart, search: Search) -> Iterator[tuple[Features, bool]]:
+def _labelled(chart: LabelledChart, search: Search) -> Iterator[tuple[np.ndarray, bool]]:
     """Lines further along one chain of sources may or may not be related, so they are left out."""
-    for candidate in chain.from_iterable(search.candidates()):
-        if search.is_beside(candidate):
-            continue
-        if chart.is_source(candidate.earlier, candidate.later):
-            yield candidate.features, True
-        elif not chart.share_a_thread(candidate.earlier, candidate.later):
-            yield candidate.features, False
+    for places, is_beside, features in search.candidates():
+        for pair, row in zip(places[~is_beside, 1:3].tolist(), features[~is_beside], strict=True):
+            if chart.is_source(*pair) or not chart.share_a_thread(*pair):
+                yield row, chart.is_source(*pair)
 
 
 def _apart(
     path: str, reader: Reader, retriever: Retriever, seed: int
-) -> Iterator[tuple[Features, bool]]:
+) -> Iterator[tuple[np.ndarray, bool]]:
     """The sentences of one real note share its subject and its style, yet say different things."""
     texts = pq.read_table(path, columns=["text"])["text"].to_pylist()
     for text in random.Random(seed).sample(texts, min(_NOTES, len(texts))):
@@ -123,11 +120,11 @@ def _apart(
         sketches = [retriever.sketch(reader.read(body)) for body in dict.fromkeys(bodies)]
         if sketches:
             sayings = [Saying(at, 0) for at in range(len(sketches))]
-            found = chain.from_iterable(Search(retriever, sketches, sayings).candidates())
-            yield from ((one.features, False) for one in found if one.features[0] < _REPEAT)
+            for found in Search(retriever, sketches, sayings).candidates():
+                yield from ((row, False) for row in found.features if row[0] < _REPEAT)
 
 
-def _gate(labelled: Iterable[tuple[Features, bool]], seed: int) -> Gate:
+def _gate(labelled: Iterable[tuple[np.ndarray, bool]], seed: int) -> Gate:
     rows = list(labelled)
     if len({label for _, label in rows}) < 2:
         raise ClinstsError("`retrieval.charts` needs lines that name their sources. Add charts.")
