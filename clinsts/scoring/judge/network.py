@@ -49,6 +49,10 @@ class Network(nn.Module):
         """`real` is false for padding."""
         return self.answer(self.vectors(tokens), marks, real)
 
+    @property
+    def base_vectors(self) -> Tensor:
+        return self.embeddings.word_embeddings.weight
+
     def vectors(self, tokens: Tensor) -> Tensor:
         return self.embeddings.word_embeddings(tokens)
 

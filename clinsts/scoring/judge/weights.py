@@ -55,7 +55,7 @@ def save_network(network: Network, base: Path, folder: Path) -> None:
 
 def open_screen(files: JudgeFiles) -> Screen:
     stored = _load(files.folder / SCREEN)
-    screen = Screen(Network(files.base).embeddings.word_embeddings.weight, stored["common"])
+    screen = Screen(Network(files.base).base_vectors, stored["common"])
     screen.load_state_dict(stored)
     return screen.eval()
 

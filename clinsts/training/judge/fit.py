@@ -67,11 +67,11 @@ def _loss(network: torch.nn.Module, batch: list[_Item]) -> torch.Tensor:
     scores, weights = final.new_tensor([(one.score, one.score_weight) for _, one in batch]).T
     misses = MAX_SCORE * final[:, 3].sigmoid() - scores
     return (
-        _surprise(final[:, :3], answers)
+        surprise(final[:, :3], answers)
         + _SCORE_WEIGHT * (weights * misses**2).mean()
     )
 
 
-def _surprise(logits: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:
+def surprise(logits: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:
     """Cross-entropy of all the right answers together, as some labels say only "not covered"."""
     return (logits.logsumexp(1) - logits.masked_fill(~answers, -1e4).logsumexp(1)).mean()

@@ -10,6 +10,7 @@ from clinsts.scoring.hub import model_folder
 from clinsts.scoring.judge.files import (
     OCCASIONS,
     RETRIEVER,
+    SCREEN,
     SETTINGS,
     SHIPPED,
     WEIGHTS,
@@ -23,7 +24,7 @@ from clinsts.training.judge.retriever import fit_retriever
 from clinsts.training.judge.settings import Config
 from clinsts.training.judge.site_check import check_on_site, check_remembers, hold_the_line
 from clinsts.training.judge.stages import sources
-from clinsts.training.judge.steps import check_files, trained
+from clinsts.training.judge.steps import check_files, distilled, trained
 
 __all__ = ["Config", "train"]
 
@@ -34,6 +35,7 @@ def train(config: Config) -> None:
     parent = config.parent
     check_files(config)
     last = [JudgeFiles(trained(config, name)) for name in list(config.stages)[-config.average :]]
+    last = last or [parent or SHIPPED]
     with new_bundle(Path(config.output)) as bundle:
         folder, metrics = bundle / "judge", {}
         folder.mkdir()
@@ -44,6 +46,9 @@ def train(config: Config) -> None:
         _add_helpers(config, folder)
         base = embed_model(config.base_name, folder / "base")
         judge = _settled(folder, base, config.all_cuts)
+        if config.screen:
+            shutil.copyfile(distilled(config, config.screen, judge), folder / SCREEN)
+            judge = _settled(folder, base, config.all_cuts)
         if config.site and parent:
             site, seed, device = config.site, config.seed, config.resources.scoring_device
             cuts, metrics["project"] = hold_the_line(parent, judge, site.probes(seed), device)
@@ -67,13 +72,14 @@ def _add_helpers(config: Config, folder: Path) -> None:
 
 
 def _settled(folder: Path, base: str, cuts: Cuts) -> JudgeFiles:
-    settings = JudgeSettings(base=base, cuts=cuts)
+    settings = JudgeSettings(base=base, cuts=cuts, has_screen=(folder / SCREEN).exists())
     (folder / SETTINGS).write_text(settings.model_dump_json(indent=2) + "\n")
     return JudgeFiles(folder)
 
 
 def _record(config: Config, metrics: dict[str, Any]) -> dict[str, Any]:
     data: dict[str, Any] = {name: stage.described() for name, stage in config.stages.items()}
+    data |= {"screen": config.screen.described()} if config.screen else {}
     return {
         "data": data | {"occasions": sources(config.occasions)},
         "settings": {

@@ -11,6 +11,7 @@ from clinsts.scoring.hub import model_folder
 from clinsts.scoring.judge.files import SHIPPED, Cuts, JudgeFiles
 from clinsts.training.config import Files, Location, MethodConfig
 from clinsts.training.judge.retriever import Retrieval
+from clinsts.training.judge.screen.settings import ScreenStage
 from clinsts.training.judge.site import SiteStage
 from clinsts.training.judge.stages import Stage, StageFit
 
@@ -26,6 +27,7 @@ class Config(MethodConfig):
     rounds: list[Stage] = Field(default_factory=list)
     average: int = Field(default=1, ge=1)  # how many of the last stages' weights
     site: SiteStage | None = None
+    screen: ScreenStage | None = None  # never inherited, as it answers for one judge alone
     retrieval: Retrieval | None = None
     occasions: Files = Field(default_factory=list)
     cuts: Cuts = Cuts()
@@ -42,8 +44,8 @@ class Config(MethodConfig):
     def _has_its_stages(self) -> Self:
         if self.site and len(self.stages) > 1:
             raise ValueError("`site` goes on from a finished judge: give no other stage beside it")
-        if not (self.site or self.clinical):
-            raise ValueError("give the stage `clinical`, or `site` for a review sample")
+        if not (self.site or self.clinical or (self.screen and not self.stages)):
+            raise ValueError("give the stage `clinical`, `site` for a review sample, or `screen`")
         return self
 
     @property
@@ -59,7 +61,7 @@ class Config(MethodConfig):
             return SHIPPED
         if is_bundle(self.backbone) and "judge" in read_manifest(self.backbone).roles:
             return JudgeFiles(Path(self.backbone) / "judge")
-        if is_bundle(self.backbone) or self.site:
+        if is_bundle(self.backbone) or not self.clinical:
             raise ClinstsError(
                 f"{self.backbone} holds no judge. Leave out `backbone`, or name a judge's bundle."
             )

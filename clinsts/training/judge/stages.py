@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -58,10 +58,11 @@ class Stage(Schedule):
     charts: Files = Field(default_factory=list)
     entailments: Files = Field(default_factory=list)
     shares: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    needs_files: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not self.files:
+        if self.needs_files and not self.files:
             raise ValueError(f"give files under at least one of {', '.join(KINDS)}")
         if unknown := self.shares.keys() - {*KINDS, *(Path(file).name for file in self.files)}:
             raise ValueError(f"shares names {min(unknown)}, which is no kind or file of this stage")

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from clinsts.scoring.bundle import folder_digest
 from clinsts.scoring.hub import model_digest, model_folder
-from clinsts.scoring.judge.files import SETTINGS
+from clinsts.scoring.judge.files import SCREEN, SETTINGS, JudgeFiles
 from clinsts.training.corpus import fingerprint
 from clinsts.training.judge.examples import read_lines, related_pairs
+from clinsts.training.judge.screen.fit import fit_screen
+from clinsts.training.judge.screen.settings import ScreenStage
 from clinsts.training.judge.settings import Config
 from clinsts.training.workers import run_on_workers
 
@@ -17,7 +19,7 @@ log = logging.getLogger(__name__)
 
 def check_files(config: Config) -> None:
     """A bad line is found now, and not after the hours that the stages before it take."""
-    for stage in config.stages.values():
+    for stage in filter(None, (*config.stages.values(), config.screen)):
         stage.check()
     for file in config.occasions:
         list(read_lines(file, 2))
@@ -49,3 +51,13 @@ def trained(config: Config, name: str) -> Path:
         log.info("Training the %s stage on %d pairs", name, len(examples))
         run_on_workers(partial(fit.fit_save, config.base_name, examples), start, folder, config)
     return folder
+
+
+def distilled(config: Config, stage: ScreenStage, judge: JudgeFiles) -> Path:
+    """The screen for a finished judge."""
+    key = fingerprint(judge.version, stage.described(), config.seed)
+    path = config.work_folder / f"screen-{key}" / SCREEN
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        fit_screen(judge, stage, config.seed, config.resources.scoring_device, path.parent)
+    return path
