@@ -56,6 +56,21 @@ def tiny_judge(tmp_path_factory):
     return (home / "out").rename(home / "moved")
 
 
+@pytest.fixture(scope="session")
+def screened_judge(tiny_judge, tmp_path_factory, _cache_folder):
+    """The same judge, with a screen."""
+    from tests import tiny_judge as tiny
+
+    home = tmp_path_factory.mktemp("screened")
+    lines = tiny.write_lines(home / "lines.tsv", tiny.contrast_lines(60, first=300))
+    screen = {"notes": tiny.write_notes(home / "notes.parquet"), "contrasts": lines, "edits": 10}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(_cache_folder))
+        screen |= {"epochs": 3, **tiny.QUICKLY}
+        assert tiny.run_judge(home / "out", backbone=str(tiny_judge), screen=screen) == 0
+    return home / "out"
+
+
 @pytest.fixture
 def judge_hides_all(monkeypatch):
     """For tests of what stands behind the judge. Its network is neither converted nor run."""
@@ -63,4 +78,4 @@ def judge_hides_all(monkeypatch):
 
     monkeypatch.setattr(Judge, "answers", lambda _, pairs: [Answer(0.99, 0, 4.9)] * len(pairs))
     monkeypatch.setattr(Judge, "score", lambda _, pairs: [4.9] * len(pairs))
-    monkeypatch.setattr("clinsts.scoring.load.converted", lambda _: None)
+    monkeypatch.setattr("clinsts.scoring.load.converted", lambda *_: None)

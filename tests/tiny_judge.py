@@ -2,6 +2,8 @@
 
 import random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import torch
 import transformers as hf
 import yaml
@@ -51,6 +53,15 @@ def contrast_lines(count, first=0):
 def write_lines(path, lines):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join("\t".join(line) + "\n" for line in lines))
+    return str(path)
+
+
+def write_notes(path):
+    """Each holds the five sentences of one contrast line."""
+    sentences = (
+        [f"{line[at].capitalize()}." for at in (0, 1, 3, 5, 6)] for line in contrast_lines(40)
+    )
+    pq.write_table(pa.table({"text": list(map("\n".join, sentences))}), path)
     return str(path)
 
 

@@ -38,8 +38,16 @@ _FIGURES = re.compile(r"[\d.]*\d")
 def retrieve(table: pa.Table, judge: JudgeFiles, mesh: MeshIndex) -> pa.Table:
     """Add `pairs`: for each snippet, those that it is the first to need, likeliest first."""
     finder = _finder(judge, judge.version, mesh)
-    pairs = [some for chart in charts_of(table) for some in finder.pairs(chart)]
+    pairs = [some for chart in charts_of(table) for some in finder.pairs(chart)[0]]
     return table.append_column("pairs", pa.array(pairs, pa.list_(PAIR)))
+
+
+def retrieve_rest(
+    chart: pa.Table, judge: JudgeFiles, mesh: MeshIndex, done: Search | None
+) -> tuple[pa.Table, Search | None]:
+    """The same for one chart that grows. The snippets that `done` searched get no pairs again."""
+    pairs, search = _finder(judge, judge.version, mesh).pairs(chart, done)
+    return chart.append_column("pairs", pa.array(pairs, pa.list_(PAIR))), search
 
 
 class _Finder:
@@ -48,24 +56,31 @@ class _Finder:
         self._retriever = Retriever.open(judge.folder / RETRIEVER, hierarchy_of(mesh))
         self._read = lru_cache(maxsize=10_000)(self._read_wording)
 
-    def pairs(self, chart: pa.Table) -> list[list[tuple]]:
+    def pairs(
+        self, chart: pa.Table, done: Search | None = None
+    ) -> tuple[list[list[tuple]], Search | None]:
         pairs: list[list[tuple]] = [[] for _ in range(len(chart))]
         wordings, numbers = wordings_of(chart), chart["wording"].to_numpy()
         if len(wordings) < 2:
-            return pairs
+            return pairs, None
         said, words, concepts = (wordings[n].to_pylist() for n in ("said", "words", "concepts"))
         readings, sketches = zip(*map(self._read, words, concepts), strict=True)
         rows = np.flatnonzero(numbers != NONE)
         sayings = list(map(Saying, numbers[rows].tolist(), chart["note"].to_numpy()[rows].tolist()))
         wanted = _certain(words, wordings["twin"].to_pylist(), np.unique(numbers[rows], True)[1])
-        for one in Search(self._retriever, sketches, sayings).chosen(self._floor):
+        search = Search(self._retriever, sketches, sayings)
+        if done:
+            search.go_on_from(done)
+        for one in search.chosen(self._floor):
             wanted.setdefault((one.earlier, one.later), (one.saying, one.said, one.related))
         for (old, new), (saying, when, related) in wanted.items():
+            if saying < search.start:
+                continue
             texts = said[old], said[new]
             key = _key(*texts, concepts[old], concepts[new])
             encoded = self._encode(readings[old], readings[new])
             pairs[rows[saying]].append((old, new, related, key, when, texts, *encoded))
-        return pairs
+        return pairs, search
 
     def _encode(self, old: Reading, new: Reading) -> Encoded:
         if old.words and len(old.words) == len(new.words):

@@ -8,14 +8,15 @@ import pytest
 import torch
 
 from clinsts.errors import ClinstsError
+from clinsts.scoring.judge.batches import block
 from clinsts.scoring.judge.cpu import CpuNetwork
-from clinsts.scoring.judge.files import SETTINGS, WEIGHTS, JudgeFiles, JudgeSettings
+from clinsts.scoring.judge.files import SCREEN, SETTINGS, WEIGHTS, JudgeFiles, JudgeSettings
 from clinsts.scoring.judge.gpu import GpuNetwork
 from clinsts.scoring.judge.model import Judge
-from clinsts.scoring.judge.network import Network, padded
+from clinsts.scoring.judge.network import Network
 from clinsts.scoring.judge.reading import MAX_TOKENS, Mark, Reader
-from clinsts.scoring.judge.weights import open_network, save_network
-from clinsts.scoring.load import load_scorer
+from clinsts.scoring.judge.weights import open_network, open_part, save_network
+from clinsts.scoring.load import load_scorer, prepare_models
 from clinsts.scoring.pretrained import open_pretrained
 from tests.tiny_judge import contrast_lines, save_tiny_deberta
 from tests.tiny_models import save_tiny_model
@@ -37,21 +38,7 @@ def encoded(base, texts=TEXTS):
 
 
 def in_one_batch(pairs):
-    rows = [
-        [p.tokens for p in pairs],
-        [p.marks for p in pairs],
-        [[1] * len(p.marks) for p in pairs],
-    ]
-    tokens, marks, real = (padded(some, MAX_TOKENS, torch.device("cpu")) for some in rows)
-    return tokens, marks, real.bool()
-
-
-def never(early):
-    return np.zeros(len(early), bool)
-
-
-def unlike_covered(early):
-    return early.argmax(1) > 0
+    return torch.from_numpy(block(pairs, MAX_TOKENS))
 
 
 @pytest.mark.parametrize("is_training", [False, True])
@@ -59,7 +46,7 @@ def unlike_covered(early):
 def test_the_untrained_network_is_the_model_of_transformers(base, is_training):
     pairs, theirs = encoded(base, TEXTS[-8:]), open_pretrained(base)[0]
     expected = torch.cat([theirs(torch.tensor([pair.tokens])).logits for pair in pairs])
-    final = Network(base).train(is_training)(*in_one_batch(pairs))[1]
+    final = Network(base).train(is_training)(*in_one_batch(pairs))
     assert expected.std(0).min() > 0.05
     torch.testing.assert_close(final[:, :3], expected[:, [1, 0, 2]], atol=1e-3, rtol=0)
 
@@ -91,33 +78,31 @@ def test_a_base_of_another_architecture_is_refused(tmp_path):
 @pytest.mark.slow
 class TestTrained:
     @pytest.fixture
-    def files(self, tiny_judge):
-        return JudgeFiles(tiny_judge / "judge")
+    def files(self, screened_judge):
+        return JudgeFiles(screened_judge / "judge")
 
-    def test_int8_agrees_with_torch(self, files):
+    @pytest.mark.parametrize("part", [WEIGHTS, SCREEN])
+    def test_int8_agrees_with_torch(self, files, part):
         pairs = encoded(files.base)
-        ours = CpuNetwork(files, 1).logits(pairs, never)
-        exact = GpuNetwork(files, "cpu", batch_tokens=512).logits(pairs, never)
+        ours = CpuNetwork(files, part, 1).logits(pairs)
+        exact = GpuNetwork(files, part, "cpu", batch_tokens=512).logits(pairs)
         assert exact.std(0).min() > 0.3
         assert np.abs(ours - exact).mean() < 0.05
         assert np.mean(ours[:, :3].argmax(1) == exact[:, :3].argmax(1)) > 0.95
 
-    def test_both_backends_stop_half_way_for_the_same_pairs(self, files):
-        pairs, backends = encoded(files.base), (CpuNetwork(files, 1), GpuNetwork(files, "cpu", 512))
-        ours, exact = (np.isnan(one.logits(pairs, unlike_covered)[:, 3]) for one in backends)
-        assert 0 < ours.sum() < len(pairs)
-        assert np.mean(ours == exact) > 0.95
+    @pytest.mark.parametrize("part", [WEIGHTS, SCREEN])
+    def test_int8_is_the_same_to_the_bit_in_any_batch_and_on_any_threads(self, files, part):
+        pairs, (one, three) = encoded(files.base), (CpuNetwork(files, part, n) for n in (1, 3))
+        together = one.logits(pairs * 30)[-len(pairs) :]
+        assert np.array_equal(together, np.concatenate([three.logits([pair]) for pair in pairs]))
 
-    def test_int8_is_the_same_to_the_bit_in_any_batch_and_on_any_threads(self, files):
-        pairs, one, three = encoded(files.base), CpuNetwork(files, 1), CpuNetwork(files, 3)
-        together = one.logits(pairs * 30, unlike_covered)[-len(pairs) :]
-        alone = np.concatenate([three.logits([pair], unlike_covered) for pair in pairs])
-        assert np.array_equal(together, alone, equal_nan=True)
-
-    def test_torch_ignores_the_neighbours_in_a_batch(self, files):
-        pairs, backend = encoded(files.base, TEXTS[-8:]), GpuNetwork(files, "cpu", 512)
-        alone = np.concatenate([backend.logits([pair], never) for pair in pairs])
-        assert backend.logits(pairs, never) == pytest.approx(alone, abs=1e-4)
+    @pytest.mark.parametrize("part", [WEIGHTS, SCREEN])
+    @torch.no_grad()
+    def test_torch_ignores_padding_and_the_neighbours_in_a_batch(self, files, part):
+        pairs, model = encoded(files.base, TEXTS[-8:]), open_part(files, part)
+        alone = [model(*torch.from_numpy(block([pair], len(pair.tokens)))) for pair in pairs]
+        together = GpuNetwork(files, part, "cpu", 512).logits(pairs)
+        assert together == pytest.approx(torch.cat(alone).numpy(), abs=1e-3)
 
     def test_a_pair_too_long_to_read_is_never_covered(self, files):
         long = ("mild cough in bed " * 100, "cough is mild in bed")
@@ -132,12 +117,13 @@ class TestTrained:
         assert scorer.score([(f" {b}", f"{a} ") for a, b in TEXTS]).tolist() == scores.tolist()
         assert scorer.score([]).shape == (0,)
 
-    @pytest.mark.parametrize("part", [SETTINGS, WEIGHTS, "base/tokenizer.json", "base"])
+    @pytest.mark.parametrize("part", [SETTINGS, WEIGHTS, SCREEN, "base/tokenizer.json", "base"])
     @pytest.mark.parametrize("is_lost", [True, False], ids=["lost", "cut short"])
-    def test_a_damaged_bundle_names_the_remedy(self, tiny_judge, tmp_path, part, is_lost):
-        path = shutil.copytree(tiny_judge, tmp_path / "copy") / "judge" / part
+    def test_a_damaged_bundle_names_the_remedy(self, screened_judge, tmp_path, part, is_lost):
+        path = shutil.copytree(screened_judge, tmp_path / "copy") / "judge" / part
         shutil.rmtree(path) if path.is_dir() else path.unlink()
         if not is_lost:
             path.write_text("{")
         with pytest.raises(ClinstsError, match="Copy"):
+            prepare_models(tmp_path / "copy", "cpu")
             load_scorer(tmp_path / "copy", "cpu", 1).score(TEXTS[:1])

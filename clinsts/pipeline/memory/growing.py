@@ -1,4 +1,4 @@
-"""The stages of `decide_notes` for a chart that grows, with each note split and typed once."""
+"""The stages of `decide_notes` for a chart that grows, with each note split and searched once."""
 
 from typing import NamedTuple
 
@@ -10,8 +10,12 @@ from clinsts.notes.schema import RETRACTED
 from clinsts.ontology.mesh import load_mesh
 from clinsts.redundancy import stages
 from clinsts.redundancy.policy import Policy
+from clinsts.redundancy.retrieve import retrieve_rest
+from clinsts.scoring.judge.search import Search
 from clinsts.scoring.load import Models
 from clinsts.text.split import Splitter
+
+_ANSWERS = ["between", "judged"]
 
 
 class Prepared(NamedTuple):
@@ -21,6 +25,8 @@ class Prepared(NamedTuple):
     standing: int  # those that are not retracted, by which snippets number their note
     snippets: pa.Table
     splitter: Splitter  # as it stands after them
+    search: Search | None = None
+    answers: pa.Table | None = None  # the judge's, for each snippet
 
 
 def decide_rest(
@@ -41,8 +47,15 @@ def decide_rest(
     mesh, table = load_mesh(), _replaced(prepared.snippets, "settled", pa.array(is_settled))
     table = stages.find_copies(table, policy)
     if models:
-        table = stages.retrieve(stages.add_concepts(table, mesh), models.judge.files, mesh)
+        table = stages.add_concepts(table, mesh)
+        table, search = retrieve_rest(table, models.judge.files, mesh, before.search)
         table = stages.judge_pairs(table, models, stored)
+        answers = table.select(_ANSWERS)
+        if before.answers is not None:
+            answers = pa.concat_tables([before.answers, answers[len(before.answers) :]])
+        prepared = prepared._replace(search=search, answers=answers.combine_chunks())
+        for name in _ANSWERS:
+            table = _replaced(table, name, answers[name])
     return stages.settle(table, policy, mesh, models, stored), prepared
 
 

@@ -11,7 +11,7 @@ from clinsts.ontology.mesh import MeshIndex, load_mesh
 from clinsts.scoring.base import MAX_SCORE, TextPair, canonical_order
 from clinsts.scoring.devices import require_gpu, resolve_device, usable_cores
 from clinsts.scoring.judge.cpu import CpuNetwork
-from clinsts.scoring.judge.files import SCREEN, WEIGHTS, Cuts, JudgeFiles, Part
+from clinsts.scoring.judge.files import WEIGHTS, Cuts, JudgeFiles, Part
 from clinsts.scoring.judge.reading import Encoded, Reader
 
 

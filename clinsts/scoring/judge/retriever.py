@@ -67,7 +67,9 @@ class Retriever:
 
     def sketch(self, reading: Reading) -> Sketch:
         vectors, sizes = zip(*map(self._word, reading.words or [""]), strict=True)
-        vector = np.frombuffer(b"".join(vectors), np.int16).reshape(len(sizes), -1).sum(0, np.float64)
+        vector = (
+            np.frombuffer(b"".join(vectors), np.int16).reshape(len(sizes), -1).sum(0, np.float64)
+        )
         vector *= LENGTH / (math.sqrt(vector @ vector) or 1)
         weights = dict(zip(reading.keys, sizes, strict=False))
         drugs = tuple(dict.fromkeys(m.concept for m in reading.mentions if m.concept.is_drug))
@@ -82,7 +84,9 @@ class Retriever:
             tuple(dict.fromkeys(name for drug in drugs for name in self._classes(drug))),
         )
 
-    def features(self, sketches: Sequence[Sketch], olds: np.ndarray, news: np.ndarray) -> np.ndarray:
+    def features(
+        self, sketches: Sequence[Sketch], olds: np.ndarray, news: np.ndarray
+    ) -> np.ndarray:
         """A row for each pair. `olds` and `news` are places in `sketches`."""
 
         def of(field: str, places: np.ndarray) -> list[Any]:

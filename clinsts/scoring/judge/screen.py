@@ -69,7 +69,9 @@ class _Neighbours(nn.Module):
     def forward(self, states: Tensor, shown: Tensor) -> Tensor:
         own = self.norm(states) * shown
         around = nn.functional.pad(own, (0, 0, 1, 1))
-        return states + nn.functional.gelu(self.mix(torch.cat([around[:, :-2], own, around[:, 2:]], 2)))
+        return states + nn.functional.gelu(
+            self.mix(torch.cat([around[:, :-2], own, around[:, 2:]], 2))
+        )
 
 
 class _Counterparts(nn.Module):

@@ -69,13 +69,22 @@ class Search:
         self._last_before = np.array(self._last)  # the same, as a block begins
         self._best = np.zeros(len(sketches))  # the cosine of each with its nearest earlier wording
         self._of_class: defaultdict[str, list[int]] = defaultdict(list)
+        self._asked: set[tuple[int, int]] = set()
+        self.start = 0  # the first saying to search for
         self._said_in: defaultdict[int, set[int]] = defaultdict(set)
         for wording, note in sayings:
             self._said_in[note].add(wording)
 
+    def go_on_from(self, done: "Search") -> None:
+        """Take over the work of a finished search of this chart's first notes."""
+        known, self.start, self._asked = len(done._last), len(done._sayings), done._asked.copy()
+        self._last[:known] = self._last_before[:known] = done._last
+        self._best[:known] = done._best
+        self._of_class.update((name, own[-_OF_A_CLASS:]) for name, own in done._of_class.items())
+
     def chosen(self, floor: float) -> Iterator[Candidate]:
         """Each pair of wordings once in each order, for the first saying that needs it."""
-        asked: set[tuple[int, int]] = set()
+        asked = self._asked
         for places, is_beside, features in self.candidates():
             related = self._retriever.relatedness(features)
             likely = related >= np.where(is_beside, _FLOOR_BESIDE, floor)
@@ -87,8 +96,8 @@ class Search:
 
     def candidates(self) -> Iterator[Found]:
         """In the order of their sayings, and never one saying's in two parts."""
-        start, found = 0, []
-        for _, note in groupby(self._sayings, attrgetter("note")):
+        start, found = self.start, []
+        for _, note in groupby(self._sayings[start:], attrgetter("note")):
             end = start + sum(1 for _ in note)
             for at in range(start, end, _BLOCK):
                 found += self._block(np.arange(at, min(end, at + _BLOCK)))

@@ -62,7 +62,9 @@ def open_screen(files: JudgeFiles) -> Screen:
 
 def save_screen(screen: Screen, folder: Path) -> None:
     stored = {name: value.cpu() for name, value in screen.state_dict().items()}
-    halved = {n: value.half() if value.is_floating_point() else value for n, value in stored.items()}
+    halved = {
+        n: value.half() if value.is_floating_point() else value for n, value in stored.items()
+    }
     save_file(halved, folder / SCREEN)
 
 

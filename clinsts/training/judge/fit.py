@@ -66,10 +66,7 @@ def _loss(network: torch.nn.Module, batch: list[_Item]) -> torch.Tensor:
     answers = torch.tensor([example.answers for _, example in batch], device=final.device)
     scores, weights = final.new_tensor([(one.score, one.score_weight) for _, one in batch]).T
     misses = MAX_SCORE * final[:, 3].sigmoid() - scores
-    return (
-        surprise(final[:, :3], answers)
-        + _SCORE_WEIGHT * (weights * misses**2).mean()
-    )
+    return surprise(final[:, :3], answers) + _SCORE_WEIGHT * (weights * misses**2).mean()
 
 
 def surprise(logits: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:

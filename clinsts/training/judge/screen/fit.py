@@ -72,7 +72,9 @@ def _lessons(judge: JudgeFiles, stage: ScreenStage, seed: int, device: str) -> l
     ]
     for one in stage.draw(seed) if stage.files else ():
         pair, weight = reader.encode(*map(read, one.texts)), bool(one.score_weight)
-        lessons.append(_Lesson(pair, (0, 0, 0), one.answers, one.score, weight * _LABELS_SCORE_WEIGHT))
+        lessons.append(
+            _Lesson(pair, (0, 0, 0), one.answers, one.score, weight * _LABELS_SCORE_WEIGHT)
+        )
     return lessons
 
 

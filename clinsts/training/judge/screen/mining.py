@@ -72,4 +72,6 @@ class Editor:
 def _stretches(words: list[str]) -> Iterator[tuple[int, int]]:
     """Of no words and more, inside the edges."""
     for start in range(1, len(words)):
-        yield from ((start, end) for end in range(start, min(start + _LONGEST_EDIT + 1, len(words))))
+        yield from (
+            (start, end) for end in range(start, min(start + _LONGEST_EDIT + 1, len(words)))
+        )
