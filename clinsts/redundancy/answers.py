@@ -5,12 +5,10 @@ import pyarrow.compute as pc
 
 from clinsts.redundancy.arrays import column
 from clinsts.redundancy.chart import Charts
+from clinsts.scoring.judge.doubt import weighed
 from clinsts.scoring.judge.files import Cuts
 
-SURE = 0.95
 _EVEN_ODDS = 0.5
-_RETRIEVERS_SAY = 0.6  # beside the judge's 1
-_EVEN = 0.7  # a relatedness that tells neither for nor against a change
 
 
 class Answers:
@@ -22,7 +20,7 @@ class Answers:
             f.to_numpy().astype(float) for f in judged.flatten().flatten()[1:]
         )
         old, new = chart.named(old, rows), chart.named(new, rows)
-        changed = _weighed(changed, related.astype(float))
+        changed = weighed(changed, related.astype(float))
         # The same words are all but covered already: the judge has only the header to weigh.
         is_cover = covered >= np.where(chart.twins[new] == old, _EVEN_ODDS, cuts.covered)
         fields = old, new, is_cover, covered, changed, score
@@ -36,10 +34,3 @@ class Answers:
     def asked_by(self, row: int) -> list[tuple[int, int, bool, float, float, float]]:
         """Two wordings, whether the first covers, the chances of covered and changed, a score."""
         return self._answers[self._starts[row] : self._starts[row + 1]]
-
-
-def _weighed(changed: np.ndarray, related: np.ndarray) -> np.ndarray:
-    """The judge may find a change between two things that the retriever knows to be unrelated."""
-    related = np.minimum(related, SURE)
-    prior = (related / (1 - related) * (1 - _EVEN) / _EVEN) ** _RETRIEVERS_SAY
-    return changed * prior / (changed * prior + 1 - changed)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.redundancy.retrieve import rough
 from clinsts.redundancy.schema import JUDGED
 from clinsts.scoring.base import MAX_SCORE
 from clinsts.scoring.judge.model import Answer
@@ -61,7 +62,10 @@ def _ask(pairs: pa.StructArray, models: Models, known: dict[int, Answer]) -> Non
     plain = (pair for pair in fresh if not pair["tokens"])
     known |= {pair["key"]: SAME_WORDS if pair["is_whole"] else OTHER_NUMBERS for pair in plain}
     fresh = [pair for pair in fresh if pair["tokens"]]
-    encoded = [Encoded(pair["tokens"], pair["marks"], pair["is_whole"]) for pair in fresh]
+    encoded = [
+        Encoded(pair["tokens"], pair["marks"], pair["is_whole"], rough(pair["related"]))
+        for pair in fresh
+    ]
     known |= zip(_keys(fresh), models.judge.answers(encoded), strict=True)
     cut = models.judge.files.settings.cuts.covered
     _second_opinion([pair for pair in fresh if known[pair["key"]].covered >= cut], models, known)

@@ -77,8 +77,8 @@ class _Finder:
             if saying < search.start:
                 continue
             texts = said[old], said[new]
-            key = _key(*texts, concepts[old], concepts[new])
-            encoded = self._encode(readings[old], readings[new])
+            key = _key(*texts, concepts[old], concepts[new], str(rough(related)))
+            encoded = self._encode(readings[old], readings[new])[:3]
             pairs[rows[saying]].append((old, new, related, key, when, texts, *encoded))
         return pairs, search
 
@@ -114,6 +114,11 @@ def _certain(
                 pairs[old, new] = saying, int(firsts[old]), 1.0
         latest[normal] = latest[form] = new
     return pairs
+
+
+def rough(related: float) -> float:
+    """The judge is told only this much, so that the same pair seldom gets another key."""
+    return (min(int(float(np.float32(related)) * 10), 9) + 0.5) / 10
 
 
 def _key(*parts: str) -> int:

@@ -25,7 +25,7 @@ __all__ = [
 
 # Raise this with any change that can alter a verdict, the shipped judge included. A patient with
 # stored snippets of an older engine is decided again from the start when a note of theirs arrives.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 
 def add_types(table: pa.Table) -> pa.Table:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from clinsts.redundancy.answers import SURE, Answers
+from clinsts.redundancy.answers import Answers
 from clinsts.redundancy.arrays import NONE
 from clinsts.redundancy.chart import Charts
+from clinsts.scoring.judge.doubt import SURE
 from clinsts.scoring.judge.files import Cuts
 from clinsts.text.split.context import PAST
 

@@ -64,7 +64,7 @@ def test_weights_survive_saving(base, tmp_path):
 
 
 def test_marks_say_what_the_other_text_has_of_a_word(base):
-    ((_, marks, _),) = encoded(base, [("mild cough in bed", "cough in nausea")])
+    ((_, marks, *_),) = encoded(base, [("mild cough in bed", "cough in nausea")])
     earlier = [Mark.ABSENT, Mark.PRESENT, Mark.IN_PLACE, Mark.ABSENT]
     later = [mark + len(Mark) for mark in earlier[1:]]
     assert marks == [Mark.PRESENT, *earlier, Mark.PRESENT, *later, Mark.PRESENT]

@@ -1,4 +1,4 @@
-"""Lay pairs out in batches. A pair's own length fixes its padding, so its neighbours never matter."""
+"""Lay pairs out in batches. A pair's own length fixes its padding, whatever its neighbours are."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ def batches(pairs: Sequence[Encoded], step: int, tokens: int) -> Iterator[tuple[
 def block(pairs: Sequence[Encoded], width: int, rows: int = 0) -> np.ndarray:
     """Three tables, with a row for each pair: its tokens, its marks, and 1 where it is real."""
     tables = np.zeros((3, max(rows, len(pairs)), width), np.int64)
-    for row, (tokens, marks, _) in enumerate(pairs):
+    for row, (tokens, marks, *_) in enumerate(pairs):
         length = len(tokens)
         tables[0, row, :length], tables[1, row, :length], tables[2, row, :length] = tokens, marks, 1
     return tables

@@ -11,7 +11,8 @@ from clinsts.ontology.mesh import MeshIndex, load_mesh
 from clinsts.scoring.base import MAX_SCORE, TextPair, canonical_order
 from clinsts.scoring.devices import require_gpu, resolve_device, usable_cores
 from clinsts.scoring.judge.cpu import CpuNetwork
-from clinsts.scoring.judge.files import WEIGHTS, Cuts, JudgeFiles, Part
+from clinsts.scoring.judge.doubt import is_clear
+from clinsts.scoring.judge.files import WEIGHTS, JudgeFiles, Part
 from clinsts.scoring.judge.reading import Encoded, Reader
 
 
@@ -43,7 +44,8 @@ class Judge:
         """A pair too long to read whole is not covered: the part left unread may be the news."""
         values = self.values(pairs, self.files.parts[0])
         if self.files.settings.has_screen:
-            doubtful = np.flatnonzero(~_is_clear(values, self.files.settings.cuts))
+            related = np.array([pair.related for pair in pairs])
+            doubtful = np.flatnonzero(~is_clear(values, related, self.files.settings.cuts))
             values[doubtful] = self.values([pairs[at] for at in doubtful], WEIGHTS)
         values[[not pair.is_whole for pair in pairs], 0] = 0
         return [Answer(*row) for row in values.tolist()]
@@ -73,11 +75,6 @@ class Judge:
         from clinsts.scoring.judge.gpu import GpuNetwork
 
         return GpuNetwork(self.files, part)
-
-
-def _is_clear(values: np.ndarray, cuts: Cuts) -> np.ndarray:
-    covered, changed, _ = values.T
-    return np.maximum(changed, 1 - covered - changed) >= cuts.early
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

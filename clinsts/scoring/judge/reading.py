@@ -22,6 +22,7 @@ from clinsts.text.normalize.stems import stem
 from clinsts.text.normalize.words import normal_words
 
 MAX_TOKENS = 256
+EVEN = 0.7  # a relatedness that tells neither for nor against
 _CLOSING_MARKS = frozenset(",.;:)%?")
 
 
@@ -52,6 +53,7 @@ class Encoded(NamedTuple):
     tokens: list[int]
     marks: list[int]
     is_whole: bool
+    related: float = EVEN  # what the retriever made of the pair
 
 
 class Reader:

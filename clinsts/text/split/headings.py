@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from clinsts.text.knowledge import table, word_list
+from clinsts.text.memo import RECENT, Memo
 from clinsts.text.split.markers import DATE
-from clinsts.text.split.memo import Memo
 
 _WORDS = re.compile(r"[^\W\d_]+|\d+(?:[-/.:]\d+)*|\([-+]\)|[<>☐☑☒]").findall
 _ASIDE = re.compile(r"\([^()]{2,}\)")
@@ -89,7 +89,7 @@ def _read(label: str) -> Heading:
     )
 
 
-HEADINGS = Memo(_read)
+HEADINGS = Memo(_read, 6 * RECENT)
 
 
 def shorten(text: str) -> str:

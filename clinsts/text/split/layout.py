@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from clinsts.text.knowledge import word_list
+from clinsts.text.memo import Memo
 from clinsts.text.normalize.keys import HL7_BREAK, TILDE_BREAK
 from clinsts.text.split.headings import HEADINGS, Form
 from clinsts.text.split.lines import LINES, Ending, Line, Opening, read_line
-from clinsts.text.split.memo import Memo
 
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 24, 55, 135
 _RAGGED = 12  # the longest line that is seen to wrap can be this much short of the margin

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from clinsts.text.knowledge import word_list
+from clinsts.text.memo import RECENT, Memo
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, DATE, LABEL, RULE, marker_at
-from clinsts.text.split.memo import RECENT, Memo
 from clinsts.text.split.stops import is_abbreviation, is_title
 from clinsts.text.split.subjects import is_answer
 from clinsts.text.split.tables import has_cells

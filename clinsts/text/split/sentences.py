@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from clinsts.text.memo import RECENT, Memo
 from clinsts.text.normalize.keys import folded_key
 from clinsts.text.split.headings import HEADINGS, Form, Heading
 from clinsts.text.split.markers import BOX, LABEL, marker_at
-from clinsts.text.split.memo import RECENT, Memo
 from clinsts.text.split.stops import SURE_STOP, sentence_spans
 from clinsts.text.split.subjects import is_ordinary, lacks_subject, relative_named
 
