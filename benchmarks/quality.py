@@ -45,6 +45,7 @@ FRESH = {
 }
 MESH = "clinsts.ontology.mesh.MeshIndex"
 ABLATIONS = {
+    "no-screen": {"clinsts.scoring.judge.model.is_clear": lambda _, related, cuts: related < 0},
     "no-veto": {"clinsts.redundancy.veto.Exact.vetoes": lambda self, later: False},
     "no-mesh": {f"{MESH}.link": lambda self, words: [], f"{MESH}.brands": lambda self: NO_BRANDS},
     "no-normalising": {

@@ -1,6 +1,6 @@
-"""Bundles that the first release wrote, one of each kind. The archive never changes.
+"""Bundles that earlier releases wrote, one of each kind. The archives never change.
 
-Its `said.json` holds the scores and the `model_id` that the release gave for them.
+Each `said.json` holds the scores and the `model_id` that the release gave for them.
 """
 
 import json
@@ -16,12 +16,15 @@ from clinsts.scoring.load import OTHER_KINDS, load_models, load_scorer
 KINDS = ("transformer", *OTHER_KINDS)
 
 
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory, own_cache):
-    folder = tmp_path_factory.mktemp("stored")
-    with tarfile.open(Path(__file__).parent / "stored" / "format-1.tar.xz") as archive:
+def unpack(name, folder):
+    with tarfile.open(Path(__file__).parent / "stored" / name) as archive:
         archive.extractall(folder, filter="data")
     return folder, json.loads((folder / "said.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory, own_cache):
+    return unpack("format-1.tar.xz", tmp_path_factory.mktemp("stored"))
 
 
 @pytest.mark.slow
@@ -47,3 +50,12 @@ def test_its_models_and_thresholds_stand_behind_the_shipped_judge(stored):
     assert (models.similarity_threshold, models.coverage_threshold) == (4.25, 0.99)
     covers = models.coverage.covers(list(map(tuple, said["pairs"])))
     assert covers == pytest.approx(said["covers"], abs=0.02)
+
+
+@pytest.mark.slow
+def test_a_judge_with_an_early_exit_and_no_screen_scores_as_it_did(tmp_path, own_cache):
+    """The archive leaves out the retriever and the occasions: 6 MB that give no score."""
+    folder, said = unpack("judge-1.tar.xz", tmp_path)
+    scores = load_scorer(folder / "judge", "cpu", 1).score(list(map(tuple, said["pairs"])))
+    assert scores == pytest.approx(said["scores"], abs=0.05)
+    assert pin(Settings(model=str(folder / "judge")), "cpu")[0].model_id == said["model_id"]

@@ -11,7 +11,7 @@ import numpy as np
 from clinsts.errors import ClinstsError
 from clinsts.redundancy.compare import compare_pairs
 from clinsts.redundancy.policy import Policy
-from clinsts.scoring.judge.files import Cuts, JudgeFiles
+from clinsts.scoring.judge.files import WEIGHTS, Cuts, JudgeFiles
 from clinsts.scoring.judge.model import Judge
 from clinsts.scoring.judge.reading import Reader
 from clinsts.scoring.load import Models
@@ -88,10 +88,11 @@ def check_remembers(project: dict[str, Any]) -> None:
 
 
 def _chances(files: JudgeFiles, examples: Sequence[Example], device: str) -> np.ndarray:
+    """Of the network alone, as only one of the two judges may have a screen."""
     reader = Reader(files.base)
     read = cache(reader.read)
     pairs = [reader.encode(read(one.earlier), read(one.later)) for one in examples]
-    return np.array([answer.covered for answer in Judge(files, device).answers(pairs)])
+    return Judge(files, device).values(pairs, WEIGHTS)[:, 0] * [pair.is_whole for pair in pairs]
 
 
 def _hidden(files: JudgeFiles, pairs: Sequence[Reviewed], device: str) -> np.ndarray:
