@@ -89,4 +89,12 @@ retrieval:
   updates: training_data/updates/*.tsv
   charts: training_data/*charts/*.txt
   notes: ${DATA}/notes/clinical_notes.parquet
+screen:
+  notes: ${DATA}/notes/clinical_notes.parquet
+  skip: 1320  # The speed benchmark's archive is made from these.
+  leave_out: ${DATA}/clinical_pairs/test.csv
+  charts: training_data/*charts/*.txt
+  contrasts: training_data/contrast_sets/*.tsv
+  updates: training_data/updates/*.tsv
+  data: ${DATA}/clinical_pairs/train.csv
 occasions: training_data/occasions.tsv

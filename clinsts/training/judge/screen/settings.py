@@ -19,10 +19,10 @@ class ScreenStage(Stage):
     skip: int = Field(default=0, ge=0)  # notes at the start, kept for a benchmark
     most: int = Field(default=1250, ge=1)  # notes read
     leave_out: Files = Field(default_factory=list)  # pairs whose sentences must stay unseen
-    edits: int = Field(default=80, ge=0)  # edited sentences for each note
+    edits: int = Field(default=40, ge=0)  # edited sentences for each note
     learning_rate: float = Field(default=3e-3, gt=0)
     batch_size: int = Field(default=128, ge=1)
-    epochs: int = Field(default=7, ge=1)
+    epochs: int = Field(default=6, ge=1)
 
     needs_files: ClassVar[bool] = False
 
