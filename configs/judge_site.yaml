@@ -1,5 +1,6 @@
 # Go on training the shipped judge on a review sample of your own notes; see docs/training.md.
 #   REVIEW=review.csv clinsts train configs/judge_site.yaml
+# The result has no screen, and so is slower, until you add a `screen` section.
 method: judge
 output: out/judge_site
 resources:

@@ -5,10 +5,8 @@ import pyarrow.compute as pc
 
 from clinsts.redundancy.arrays import column
 from clinsts.redundancy.chart import Charts
-from clinsts.scoring.judge.doubt import weighed
+from clinsts.scoring.judge.doubt import EVEN_ODDS, weighed
 from clinsts.scoring.judge.files import Cuts
-
-_EVEN_ODDS = 0.5
 
 
 class Answers:
@@ -22,7 +20,7 @@ class Answers:
         old, new = chart.named(old, rows), chart.named(new, rows)
         changed = weighed(changed, related.astype(float))
         # The same words are all but covered already: the judge has only the header to weigh.
-        is_cover = covered >= np.where(chart.twins[new] == old, _EVEN_ODDS, cuts.covered)
+        is_cover = covered >= np.where(chart.twins[new] == old, EVEN_ODDS, cuts.covered)
         fields = old, new, is_cover, covered, changed, score
         self._answers = list(zip(*(field.tolist() for field in fields), strict=True))
         self._starts = np.searchsorted(rows, np.arange(len(chart.table) + 1)).tolist()

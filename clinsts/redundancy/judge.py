@@ -34,7 +34,7 @@ def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None)
     # Once a snippet is covered, only what was said after its source can matter.
     first = likeliest[np.searchsorted(rows[likeliest], rows)]
     covered = np.array([known[key].covered for key in keys[first].tolist()])
-    is_first = table["said"].is_valid().to_numpy()[rows]
+    is_first = ~pairs.field("is_repeat").to_numpy(zero_copy_only=False)
     is_covered = is_first & (covered >= models.judge.files.settings.cuts.covered)
     needed = ~is_covered | (said >= said[first])
     pairs = pairs.filter(needed)
@@ -63,8 +63,8 @@ def _ask(pairs: pa.StructArray, models: Models, known: dict[int, Answer]) -> Non
     known |= {pair["key"]: SAME_WORDS if pair["is_whole"] else OTHER_NUMBERS for pair in plain}
     fresh = [pair for pair in fresh if pair["tokens"]]
     encoded = [
-        Encoded(pair["tokens"], pair["marks"], pair["is_whole"], rough(pair["related"]))
-        for pair in fresh
+        Encoded(p["tokens"], p["marks"], p["is_whole"], rough(p["related"]), p["is_repeat"])
+        for p in fresh
     ]
     known |= zip(_keys(fresh), models.judge.answers(encoded), strict=True)
     cut = models.judge.files.settings.cuts.covered

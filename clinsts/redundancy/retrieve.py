@@ -26,6 +26,7 @@ PAIR = pa.struct(
         "related": pa.float32(),
         "key": pa.int64(),
         "said": pa.int32(),  # of two pairs, the greater has the wording that was said more lately
+        "is_repeat": pa.bool_(),  # asked by a copy of the later wording
         "texts": pa.list_(pa.string()),
         "tokens": pa.list_(pa.int32()),  # none where the judge is not needed
         "marks": pa.list_(pa.int8()),
@@ -67,7 +68,8 @@ class _Finder:
         readings, sketches = zip(*map(self._read, words, concepts), strict=True)
         rows = np.flatnonzero(numbers != NONE)
         sayings = list(map(Saying, numbers[rows].tolist(), chart["note"].to_numpy()[rows].tolist()))
-        wanted = _certain(words, wordings["twin"].to_pylist(), np.unique(numbers[rows], True)[1])
+        firsts = np.unique(numbers[rows], True)[1].tolist()
+        wanted = _certain(words, wordings["twin"].to_pylist(), firsts)
         search = Search(self._retriever, sketches, sayings)
         if done:
             search.go_on_from(done)
@@ -76,10 +78,10 @@ class _Finder:
         for (old, new), (saying, when, related) in wanted.items():
             if saying < search.start:
                 continue
-            texts = said[old], said[new]
-            key = _key(*texts, concepts[old], concepts[new], str(rough(related)))
+            texts, is_repeat = (said[old], said[new]), saying != firsts[new]
+            key = _key(*texts, concepts[old], concepts[new], f"{rough(related)} {is_repeat}")
             encoded = self._encode(readings[old], readings[new])[:3]
-            pairs[rows[saying]].append((old, new, related, key, when, texts, *encoded))
+            pairs[rows[saying]].append((old, new, related, key, when, is_repeat, texts, *encoded))
         return pairs, search
 
     def _encode(self, old: Reading, new: Reading) -> Encoded:
@@ -102,16 +104,16 @@ def _finder(judge: JudgeFiles, version: str, mesh: MeshIndex) -> _Finder:
 
 
 def _certain(
-    words: list[str], twins: list[int], firsts: np.ndarray
+    words: list[str], twins: list[int], firsts: list[int]
 ) -> dict[tuple[int, int], tuple[int, int, float]]:
     """Pairs that need no search: the same normalised words, numbers aside, or another context."""
     pairs = {}
     latest: dict[str, int] = {}
-    for new, (normal, twin, saying) in enumerate(zip(words, twins, firsts.tolist(), strict=True)):
+    for new, (normal, twin, saying) in enumerate(zip(words, twins, firsts, strict=True)):
         form = _FIGURES.sub("#", normal)
         for old in (latest.get(normal, NONE), latest.get(form, NONE), twin):
             if old != NONE:
-                pairs[old, new] = saying, int(firsts[old]), 1.0
+                pairs[old, new] = saying, firsts[old], 1.0
         latest[normal] = latest[form] = new
     return pairs
 

@@ -13,30 +13,32 @@ def stands(covered, changed, /, related=EVEN, **cuts):
     return is_clear(np.array([[covered, changed, 0]]), np.array([related]), Cuts(**cuts))[0]
 
 
-@pytest.mark.parametrize(("covered", "changed"), [(0.99, 0), (0.01, 0.01), (0.01, 0.98)])
-def test_an_answer_far_from_every_cut_stands(covered, changed):
+@pytest.mark.parametrize(("covered", "changed"), [(0.01, 0.01), (0.01, 0.98)])
+def test_an_answer_that_is_plainly_new_or_changed_stands(covered, changed):
     assert stands(covered, changed)
 
 
-@pytest.mark.parametrize(("covered", "changed"), [(0.9, 0), (0.5, 0), (0.01, 0.4), (0.01, 0.8)])
-def test_an_answer_at_a_cut_does_not(covered, changed):
+@pytest.mark.parametrize(("covered", "changed"), [(1, 0), (0.2, 0), (0.01, 0.5), (0.01, 0.7)])
+def test_a_cover_or_a_doubt_does_not(covered, changed):
     assert not stands(covered, changed)
 
 
-def test_the_retriever_can_help_to_keep_a_snippet_but_never_to_hide_one():
-    assert stands(0.01, 0.4, related=0.15)
-    assert not stands(0.9, 0, related=0.99)
+def test_the_retriever_can_settle_a_doubt():
+    assert stands(0.01, 0.5, related=0.15)
 
 
-@pytest.mark.parametrize("cut", ["covered", "screened"])
-def test_raising_either_cut_stops_the_screen_from_hiding(cut):
-    assert not stands(0.99, 0, **{cut: 0.995})
+@pytest.mark.parametrize(("covered", "cuts"), [(0.6, {}), (0.3, {"covered": 0.2})])
+def test_no_cut_lets_the_screen_hide_a_snippet(covered, cuts):
+    assert not stands(covered, 0, related=0.15, early=0, **cuts)
 
 
-def test_the_network_sees_only_the_doubtful_pairs_and_its_answer_is_final(monkeypatch, tmp_path):
+def test_the_network_has_the_last_word_on_doubts_covers_and_copies(monkeypatch, tmp_path):
     (tmp_path / SETTINGS).write_text('{"base": "none", "has_screen": true}')
-    told = {SCREEN: [(0, 0, 1), (0.5, 0.5, 2), (1, 0, 5)], WEIGHTS: [None, (0, 1, 3), None]}
-    pairs, seen = [Encoded([at], [0], True) for at in range(3)], {}
+    told = {
+        SCREEN: [(0, 0, 1), (0.5, 0.5, 2), (1, 0, 5), (0, 0, 1)],
+        WEIGHTS: [None, (1, 0, 4), (0, 1, 3), (0, 1, 2)],
+    }
+    pairs, seen = [Encoded([at], [0], True, is_repeat=at == 3) for at in range(4)], {}
 
     def values(_, pairs, part):
         seen[part] = [pair.tokens[0] for pair in pairs]
@@ -44,5 +46,5 @@ def test_the_network_sees_only_the_doubtful_pairs_and_its_answer_is_final(monkey
 
     monkeypatch.setattr(Judge, "values", values)
     answers = Judge(JudgeFiles(tmp_path), "cpu").answers(pairs)
-    assert seen == {SCREEN: [0, 1, 2], WEIGHTS: [1]}
-    assert answers == [(0, 0, 1), (0, 1, 3), (1, 0, 5)]
+    assert seen[WEIGHTS] == [1, 2, 3]
+    assert answers == [(0, 0, 1), (1, 0, 4), (0, 1, 3), (0, 1, 2)]

@@ -48,7 +48,7 @@ def test_the_shipped_configs_are_valid(name, tmp_path, monkeypatch, pytestconfig
     general = "stsb/sts-train.csv stsb/sts-dev.csv stsb/sts-test.csv semeval/1/a.tsv sick/SICK_.txt"
     files = [f"sts_general/{file}" for file in general.split()]
     files += ["clinical_pairs/train.csv", "clinicalSTS2019.train.txt", "nli_edits/cad_train.tsv"]
-    for file in files:
+    for file in [*files, "clinical_pairs/test.csv"]:
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / file).touch()
     monkeypatch.setenv("DATA", str(tmp_path))

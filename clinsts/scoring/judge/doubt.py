@@ -5,7 +5,7 @@ import numpy as np
 from clinsts.scoring.judge.files import Cuts
 from clinsts.scoring.judge.reading import EVEN
 
-SURE = 0.95
+SURE, EVEN_ODDS = 0.95, 0.5
 _RETRIEVERS_SAY = 0.6  # beside the judge's 1
 
 
@@ -17,8 +17,7 @@ def weighed(chance: np.ndarray, related: np.ndarray) -> np.ndarray:
 
 
 def is_clear(values: np.ndarray, related: np.ndarray, cuts: Cuts) -> np.ndarray:
-    """Whether each answer lies so far from the cuts that the network would hardly cross one."""
+    """Whether each answer is plainly `new` or `changed`. Only the network may hide a snippet."""
     covered, changed = (weighed(chance, related) for chance in values[:, :2].T)
-    is_new, is_changed = changed <= cuts.outdates / 2, changed >= (1 + cuts.changed) / 2
-    is_kept = (covered <= 1 - cuts.early) & (is_new | is_changed)
-    return is_kept | (values[:, 0] >= max(cuts.covered, cuts.screened))
+    is_kept = (covered <= 1 - cuts.early) & (values[:, 0] < min(EVEN_ODDS, cuts.covered))
+    return is_kept & ((changed < cuts.outdates) | (changed >= cuts.changed))

@@ -28,7 +28,6 @@ class Cuts(BaseModel, frozen=True, extra="forbid"):
     changed: float = 0.8  # to call it `changed`
     outdates: float = 0.4  # to stop hiding repeats of the earlier text
     early: float = 0.9  # of the screen, to settle a pair as not covered
-    screened: float = 0.95  # of the screen, to settle a pair as covered
     related: float = 0.15  # of the retriever, to put a pair to the judge at all
 
 

@@ -43,9 +43,10 @@ class Judge:
     def answers(self, pairs: Sequence[Encoded]) -> list[Answer]:
         """A pair too long to read whole is not covered: the part left unread may be the news."""
         values = self.values(pairs, self.files.parts[0])
-        if self.files.settings.has_screen:
+        if pairs and self.files.settings.has_screen:
             related = np.array([pair.related for pair in pairs])
-            doubtful = np.flatnonzero(~is_clear(values, related, self.files.settings.cuts))
+            stands = is_clear(values, related, self.files.settings.cuts)
+            doubtful = np.flatnonzero(~stands | [pair.is_repeat for pair in pairs])
             values[doubtful] = self.values([pairs[at] for at in doubtful], WEIGHTS)
         values[[not pair.is_whole for pair in pairs], 0] = 0
         return [Answer(*row) for row in values.tolist()]

@@ -54,6 +54,7 @@ class Encoded(NamedTuple):
     marks: list[int]
     is_whole: bool
     related: float = EVEN  # what the retriever made of the pair
+    is_repeat: bool = False  # the later text is a copy, which is hidden unless it is outdated
 
 
 class Reader:
