@@ -35,6 +35,8 @@ DEVELOPMENT = {
     "timelines": "{own}/timelines",
     "hard-cases": "{own}/hard_cases",
     "hard-pairs": "{own}/pairs.tsv",
+    "held-out-charts": "{own}/held_out/charts",
+    "held-out-pairs": "{own}/held_out/pairs.tsv",
     "test": "{data}/clinical_pairs/test.csv",
     "medec": "{data}/clinical_pairs/medec_validation.csv",
 }
