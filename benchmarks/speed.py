@@ -1,7 +1,7 @@
 """Notes a second beside the plain recipe, and how time and memory grow. Whole processes are timed.
 
 Parts: `default` and `exact` compare with the recipe; `scale` takes each mode from a tenth of its
-archive to all of it; `long` gives one patient half as many notes as the default archive has;
+archive to all of it; `long` does the same with the notes of one patient;
 `small` sets two notes beside an empty Ray Data job; `outside` times notes that no script wrote.
 """
 
@@ -88,22 +88,25 @@ def against_recipe(bench: Bench, mode: str) -> None:
     print(f"{mode}: {bench.rate(mode) / bench.rate('recipe'):,.1f} times the recipe's notes/s")
 
 
+def _print_growth(title: str, small: Measured, large: Measured) -> None:
+    """A small job may have no worker: its driver then does the deciding."""
+    before, after = (run.peak_mb.get("worker", run.peak_mb["driver"]) for run in (small, large))
+    print(
+        f"{title}: {large.seconds / small.seconds:.1f} times the time, "
+        f"{after / before:.2f} times a worker's memory"
+    )
+
+
 def scale(bench: Bench) -> None:
     for mode in MODES:
-        small, large = bench.run(mode, bench.size(mode) // 10), bench.run(mode, bench.size(mode))
-        growth = ", ".join(
-            f"{role} {large.peak_mb[role] / mb:.2f}" for role, mb in sorted(small.peak_mb.items())
-        )
-        print(
-            f"{mode}, ten times the archive: {large.seconds / small.seconds:.1f} times the time; "
-            f"peak memory, times: {growth}"
-        )
+        runs = (bench.run(mode, bench.size(mode) // share) for share in (10, 1))
+        _print_growth(f"{mode}, ten times the archive", *runs)
 
 
 def long_record(bench: Bench) -> None:
-    notes = bench.patients * NOTES_PER_PATIENT // 2
-    ratio = bench.run("default", 1, notes).seconds / notes * bench.rate("default")
-    print(f"one patient with {notes:,} notes: {ratio:.2f} times the usual time for a note")
+    for mode in MODES:
+        runs = (bench.run(mode, 1, bench.patients // 2 * times) for times in (1, 10))
+        _print_growth(f"{mode}, ten times one patient's notes", *runs)
 
 
 def small_jobs(bench: Bench) -> None:
