@@ -13,27 +13,36 @@ import pyarrow as pa
 
 def pack(index: int, item: Any) -> pa.Table:
     rest = io.BytesIO()
-    columns: dict[str, pa.Array] = {}
-
-    class Lifter(pickle.Pickler):
-        def persistent_id(self, value: Any) -> tuple[str, pa.Schema] | None:
-            if not isinstance(value, pa.Table) or not value.num_rows or not value.num_columns:
-                return None
-            name = f"table {len(columns)}"
-            columns[name] = _nested(value)
-            return name, value.schema
-
-    Lifter(rest, pickle.HIGHEST_PROTOCOL).dump(item)
+    lifter = _Lifter(rest)
+    lifter.dump(item)
     cells = {"index": [index], "rest": pa.array([rest.getvalue()], pa.large_binary())}
-    return pa.table(cells | columns)
+    return pa.table(cells | lifter.columns)
 
 
 def unpack(block: pa.Table) -> tuple[int, Any]:
-    class Restorer(pickle.Unpickler):
-        def persistent_load(self, key: tuple[str, pa.Schema]) -> pa.Table:
-            return pa.Table.from_arrays(block[key[0]][0].values.flatten(), schema=key[1])
+    return block["index"][0].as_py(), _Restorer(block).load()
 
-    return block["index"][0].as_py(), Restorer(io.BytesIO(block["rest"][0].as_py())).load()
+
+class _Lifter(pickle.Pickler):
+    def __init__(self, rest: io.BytesIO) -> None:
+        super().__init__(rest, pickle.HIGHEST_PROTOCOL)
+        self.columns: dict[str, pa.Array] = {}
+
+    def persistent_id(self, value: Any) -> tuple[str, pa.Schema] | None:
+        if not isinstance(value, pa.Table) or not value.num_rows or not value.num_columns:
+            return None
+        name = f"table {len(self.columns)}"
+        self.columns[name] = _nested(value)
+        return name, value.schema
+
+
+class _Restorer(pickle.Unpickler):
+    def __init__(self, block: pa.Table) -> None:
+        super().__init__(io.BytesIO(block["rest"][0].as_py()))
+        self._block = block
+
+    def persistent_load(self, key: tuple[str, pa.Schema]) -> pa.Table:
+        return pa.Table.from_arrays(self._block[key[0]][0].values.flatten(), schema=key[1])
 
 
 def _nested(table: pa.Table) -> pa.Array:
