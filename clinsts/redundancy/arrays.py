@@ -9,7 +9,8 @@ NONE = -1
 
 
 def column(table: pa.Table, name: str) -> pa.Array:
-    return table[name].combine_chunks()
+    """`combine_chunks` would copy even a single chunk."""
+    return table[name].chunk(0) if table[name].num_chunks == 1 else table[name].combine_chunks()
 
 
 def mapped(change: Callable[[str], str], texts: pa.Array) -> pa.Array:

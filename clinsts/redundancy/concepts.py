@@ -1,6 +1,7 @@
 """Link snippets to MeSH, and carry the links between stages as compact text."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
@@ -39,7 +40,7 @@ def lca_scores(earlier: list[str], later: list[str], mesh: MeshIndex) -> list[fl
 
 
 def decode_words(encoded: str) -> list[str]:
-    return encoded.split(_SEPARATOR) if encoded else []
+    return list(map(sys.intern, encoded.split(_SEPARATOR))) if encoded else []
 
 
 def decode_mentions(encoded: str) -> list[Mention]:

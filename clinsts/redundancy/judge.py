@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clinsts.redundancy.arrays import column
 from clinsts.redundancy.retrieve import rough
 from clinsts.redundancy.schema import JUDGED
 from clinsts.scoring.base import MAX_SCORE
@@ -17,6 +18,7 @@ from clinsts.scoring.load import Models
 
 SAME_WORDS = Answer(1.0, 0.0, MAX_SCORE)
 OTHER_NUMBERS = Answer(0.0, 1.0, math.nan)
+_ASKED_AT_ONCE = 4096  # enough to fill a GPU's batches
 
 
 def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None) -> pa.Table:
@@ -25,23 +27,23 @@ def judge_pairs(table: pa.Table, models: Models, stored: pa.Table | None = None)
     Rows are independent here, so the table may be any slice. What the snippets of `stored` were
     told is not asked again.
     """
-    column = table["pairs"].combine_chunks()
-    pairs, rows = column.flatten(), pc.list_parent_indices(column).to_numpy()
+    lists = column(table, "pairs")
+    pairs, rows = lists.flatten(), pc.list_parent_indices(lists).to_numpy()
     keys, said = (pairs.field(name).to_numpy() for name in ("key", "said"))
     known = _stored_answers(stored)
     likeliest = np.flatnonzero(np.diff(rows, prepend=-1))
-    _ask(pairs.take(likeliest), models, known)
+    _ask(pairs, likeliest, models, known)
     # Once a snippet is covered, only what was said after its source can matter.
     first = likeliest[np.searchsorted(rows[likeliest], rows)]
     covered = np.array([known[key].covered for key in keys[first].tolist()])
     is_first = ~pairs.field("is_repeat").to_numpy(zero_copy_only=False)
     is_covered = is_first & (covered >= models.judge.files.settings.cuts.covered)
     needed = ~is_covered | (said >= said[first])
-    pairs = pairs.filter(needed)
-    _ask(pairs, models, known)
+    _ask(pairs, np.flatnonzero(needed), models, known)
     offsets = np.searchsorted(rows[needed], np.arange(len(table) + 1)).astype(np.int32)
     answers = pa.array([(key, *known[key]) for key in keys[needed].tolist()], JUDGED.value_type)
     between = pa.StructArray.from_arrays(pairs.flatten()[:3], ["earlier", "later", "related"])
+    between = between.filter(needed)
     table = table.drop_columns("pairs")
     for name, values in (("between", between), ("judged", answers)):
         table = table.append_column(name, pa.ListArray.from_arrays(offsets, values))
@@ -56,9 +58,14 @@ def _stored_answers(stored: pa.Table | None) -> dict[int, Answer]:
     return dict(zip(keys, map(Answer, *values), strict=True))
 
 
-def _ask(pairs: pa.StructArray, models: Models, known: dict[int, Answer]) -> None:
-    places = {key: at for at, key in enumerate(pairs.field("key").to_pylist()) if key not in known}
-    fresh = pairs.take(pa.array(places.values(), pa.int32())).to_pylist()
+def _ask(pairs: pa.StructArray, rows: np.ndarray, models: Models, known: dict[int, Answer]) -> None:
+    keys, firsts = np.unique(pairs.field("key").to_numpy()[rows], return_index=True)
+    rows = np.sort(rows[firsts[[key not in known for key in keys.tolist()]]])
+    for start in range(0, len(rows), _ASKED_AT_ONCE):
+        _ask_some(pairs.take(rows[start : start + _ASKED_AT_ONCE]).to_pylist(), models, known)
+
+
+def _ask_some(fresh: list[dict[str, Any]], models: Models, known: dict[int, Answer]) -> None:
     plain = (pair for pair in fresh if not pair["tokens"])
     known |= {pair["key"]: SAME_WORDS if pair["is_whole"] else OTHER_NUMBERS for pair in plain}
     fresh = [pair for pair in fresh if pair["tokens"]]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import starmap
 
 import numpy as np
 import pyarrow as pa
@@ -33,14 +34,15 @@ PAIR = pa.struct(
         "is_whole": pa.bool_(),  # with no tokens: the same words, and not other numbers
     }
 )
+_ROWS_AT_ONCE = 4096
 _FIGURES = re.compile(r"[\d.]*\d")
 
 
 def retrieve(table: pa.Table, judge: JudgeFiles, mesh: MeshIndex) -> pa.Table:
     """Add `pairs`: for each snippet, those that it is the first to need, likeliest first."""
     finder = _finder(judge, judge.version, mesh)
-    pairs = [some for chart in charts_of(table) for some in finder.pairs(chart)[0]]
-    return table.append_column("pairs", pa.array(pairs, pa.list_(PAIR)))
+    parts = [part for chart in charts_of(table) for part in finder.pairs(chart)[0]]
+    return table.append_column("pairs", pa.chunked_array(parts, pa.list_(PAIR)))
 
 
 def retrieve_rest(
@@ -48,7 +50,7 @@ def retrieve_rest(
 ) -> tuple[pa.Table, Search | None]:
     """The same for one chart that grows. The snippets that `done` searched get no pairs again."""
     pairs, search = _finder(judge, judge.version, mesh).pairs(chart, done)
-    return chart.append_column("pairs", pa.array(pairs, pa.list_(PAIR))), search
+    return chart.append_column("pairs", pa.chunked_array(pairs, pa.list_(PAIR))), search
 
 
 class _Finder:
@@ -59,11 +61,11 @@ class _Finder:
 
     def pairs(
         self, chart: pa.Table, done: Search | None = None
-    ) -> tuple[list[list[tuple]], Search | None]:
-        pairs: list[list[tuple]] = [[] for _ in range(len(chart))]
+    ) -> tuple[list[pa.Array], Search | None]:
+        """The column, in parts: as Python's objects, a long chart's pairs would be far larger."""
         wordings, numbers = wordings_of(chart), chart["wording"].to_numpy()
         if len(wordings) < 2:
-            return pairs, None
+            return [pa.array([[]] * len(chart), pa.list_(PAIR))], None
         said, words, concepts = (wordings[n].to_pylist() for n in ("said", "words", "concepts"))
         readings, sketches = zip(*map(self._read, words, concepts), strict=True)
         rows = np.flatnonzero(numbers != NONE)
@@ -75,14 +77,20 @@ class _Finder:
             search.go_on_from(done)
         for one in search.chosen(self._floor):
             wanted.setdefault((one.earlier, one.later), (one.saying, one.said, one.related))
+        asked: list[list[tuple]] = [[] for _ in range(len(chart))]
         for (old, new), (saying, when, related) in wanted.items():
-            if saying < search.start:
-                continue
-            texts, is_repeat = (said[old], said[new]), saying != firsts[new]
+            if saying >= search.start:
+                asked[rows[saying]].append((old, new, related, when, saying != firsts[new]))
+
+        def ready(old: int, new: int, related: float, when: int, is_repeat: bool) -> tuple:
+            texts = said[old], said[new]
             key = _key(*texts, concepts[old], concepts[new], f"{rough(related)} {is_repeat}")
             encoded = self._encode(readings[old], readings[new])[:3]
-            pairs[rows[saying]].append((old, new, related, key, when, is_repeat, texts, *encoded))
-        return pairs, search
+            return old, new, related, key, when, is_repeat, texts, *encoded
+
+        parts = (asked[at : at + _ROWS_AT_ONCE] for at in range(0, len(asked), _ROWS_AT_ONCE))
+        lists = ([list(starmap(ready, own)) for own in part] for part in parts)
+        return [pa.array(part, pa.list_(PAIR)) for part in lists], search
 
     def _encode(self, old: Reading, new: Reading) -> Encoded:
         if old.words and len(old.words) == len(new.words):

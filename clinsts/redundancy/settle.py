@@ -66,7 +66,8 @@ def settle(
     parents = np.select([repeats, found.name == NEW], [found.source, rows], twins)
     columns["origin_note_id"] = _own_origins(table, stored).take(_roots(parents))
     snippets = pa.table([columns[name] for name in SNIPPET_SCHEMA.names], schema=SNIPPET_SCHEMA)
-    return snippets.filter(pc.invert(table["settled"]))
+    settled = table["settled"]
+    return snippets.filter(pc.invert(settled)) if pc.any(settled).as_py() else snippets
 
 
 def _decide(chart: Charts, policy: Policy, models: "Models | None") -> Verdicts:

@@ -40,6 +40,7 @@ def split_notes(notes: pa.Table, policy: Policy, splitter: Splitter | None = Non
         fields[at::width] for at in range(width)
     )
     starts, ends, body_starts = (pa.array(places, pa.int32()) for places in (start, end, body))
+    del texts, fields, start, end, body  # most of a long chart's peak
     whole, bodies = _substrings(notes["text"], of_note, ends, starts, body_starts)
     columns = {
         name: notes[name].cast(SNIPPET_SCHEMA.field(name).type).take(of_note)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from clinsts.errors import ClinstsError
-from clinsts.ontology.concept import Mention
+from clinsts.ontology.concept import Concept, Mention
 from clinsts.ontology.hierarchy import hierarchy_of
 from clinsts.ontology.mesh import MeshIndex, load_mesh
 from clinsts.text.normalize.stems import stem
@@ -42,8 +42,8 @@ MARKS = 2 * LATER
 @dataclass(frozen=True, slots=True, eq=False)
 class Reading:
     words: Sequence[str]
-    keys: list[str]  # a stem for each word
-    tokens: list[tuple[int, ...]]  # for each word
+    keys: Sequence[str]  # a stem for each word
+    tokens: Sequence[tuple[int, ...]]  # for each word
     mentions: Sequence[Mention]
     concepts: frozenset[str]
     ancestors: frozenset[str]
@@ -70,21 +70,21 @@ class Reader:
         self._mesh = mesh or load_mesh()
         self._ancestors = hierarchy_of(self._mesh).ancestors
         self._tokens_of = lru_cache(maxsize=100_000)(self._tokenize)
+        self._ids_of = lru_cache(maxsize=5_000)(self._ids)
 
     def read(self, text: str) -> Reading:
         words = judged_words(text, self._mesh)
         return self.read_words(words, self._mesh.link(words))
 
     def read_words(self, words: Sequence[str], mentions: Sequence[Mention]) -> Reading:
-        concepts = [mention.concept for mention in mentions]
-        return Reading(
-            words,
-            list(map(word_key, words)),
-            list(map(self._tokens_of, words)),
-            mentions,
-            frozenset(concept.id for concept in concepts),
-            frozenset().union(*map(self._ancestors, concepts)),
-        )
+        keys, tokens = tuple(map(word_key, words)), tuple(map(self._tokens_of, words))
+        concepts = tuple(mention.concept for mention in mentions)
+        return Reading(words, keys, tokens, mentions, *self._ids_of(concepts))
+
+    def _ids(self, concepts: tuple[Concept, ...]) -> tuple[frozenset[str], frozenset[str]]:
+        """Their own and their ancestors'. The sets are large, so like texts share them."""
+        own = frozenset(concept.id for concept in concepts)
+        return own, frozenset().union(*map(self._ancestors, concepts))
 
     def encode(self, earlier: Reading, later: Reading) -> Encoded:
         old, new = (list(chain.from_iterable(one.tokens)) for one in (earlier, later))

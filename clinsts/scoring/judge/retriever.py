@@ -27,6 +27,7 @@ from clinsts.scoring.judge.reading import Reading
 LENGTH = 1024
 # A class that is less specific, such as "cardiovascular agents", relates too much.
 _LEAST_INFORMATION = 0.5
+_NO_NUMBERS: frozenset[str] = frozenset()  # shared, as even an empty set takes 216 bytes
 
 Gate = tuple[np.ndarray, ...]  # weights and bias of the hidden layer, then of the output
 
@@ -74,10 +75,10 @@ class Retriever:
         weights = dict(zip(reading.keys, sizes, strict=False))
         drugs = tuple(dict.fromkeys(m.concept for m in reading.mentions if m.concept.is_drug))
         return Sketch(
-            vector.round().astype(np.float32),
+            vector.round().astype(np.int16),
             weights,
             sum(weights.values()) or 1,
-            frozenset(key for key in weights if key[-1].isdigit()),
+            frozenset(key for key in weights if key[-1].isdigit()) or _NO_NUMBERS,
             reading.concepts,
             reading.ancestors,
             drugs,

@@ -63,7 +63,7 @@ def _choose(candidates: list[Candidate]) -> list[Candidate]:
 class Search:
     def __init__(self, retriever: Retriever, sketches: Sequence[Sketch], sayings: Sequence[Saying]):
         self._retriever, self._sketches, self._sayings = retriever, sketches, sayings
-        self._vectors = np.array([sketch.vector for sketch in sketches])
+        self._vectors = np.array([sketch.vector for sketch in sketches], np.float32)
         self._wordings, self._notes = np.array(sayings).T
         self._last = [-1] * len(sketches)  # the saying in which each wording last stood
         self._last_before = np.array(self._last)  # the same, as a block begins
