@@ -9,7 +9,7 @@ demo: .venv/product
 	$(BIN)/clinsts report out/demo/result --to out/demo/report.html
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -10,14 +10,22 @@ from clinsts.ray_session import quiet_environment, ray_session
 os.environ.update(quiet_environment())
 os.environ.pop("RAY_ADDRESS", None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# PyTorch's threads would otherwise spin on a core that the other test process needs.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 # Nearly every test here runs a whole job, a browser or a training.
 SLOW = ("pipeline", "report/page", "training", "test_docs.py", "redundancy/test_default_quality.py")
 
+# These start a Ray of their own.
+OWN_RAY = ("test_cluster.py", "test_killed_driver.py", "test_privacy.py", "test_ray_session.py")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Of the two test processes, one takes every file that needs Ray, so no two Rays compete."""
+    on_ray = {i.path for i in items if "ray_cluster" in i.fixturenames or i.path.name in OWN_RAY}
     for item in items:
+        item.add_marker(pytest.mark.xdist_group("ray" if item.path in on_ray else item.path.stem))
         if item.nodeid.removeprefix("tests/").startswith(SLOW):
             item.add_marker(pytest.mark.slow)
 

@@ -97,8 +97,8 @@ def prepare_models(model: Model = None, device: str = "auto") -> dict[str, str]:
     versions |= {"judge_base": f"{judge.settings.base.partition('@')[0]}@{judge.base.name}"}
     versions |= {"judge": judge.version}
     if on_cpu:
-        for part in judge.parts:
-            converted(judge, part)
+        for name in judge.parts:
+            converted(judge, name)
     for role in BACKBONES:
         if not (part := _find(model, role)):
             continue
