@@ -36,9 +36,14 @@ def retrieved(notes: pa.Table, judge: Judge) -> list[dict]:
 
 def ask(judge: Judge, reader: Reader, pairs: list[dict]) -> None:
     read = cache(reader.read)
-    encoded = (reader.encode(*map(read, pair["texts"])) for pair in pairs)
-    relatedness = (rough(pair["related"]) for pair in pairs)
-    judge.answers([one._replace(related=r) for one, r in zip(encoded, relatedness, strict=True)])
+    judge.answers(
+        [
+            reader.encode(*map(read, pair["texts"]))._replace(
+                related=rough(pair["related"]), is_repeat=pair["is_repeat"]
+            )
+            for pair in pairs
+        ]
+    )
 
 
 def rate(run: Callable[[list[dict]], object], pairs: list[dict]) -> float:
